@@ -1,0 +1,1 @@
+lanewise_library(ir USES lanewise_isa)

@@ -1,0 +1,26 @@
+// The MODE register's floating-point fields.
+#pragma once
+
+#include "isa/types.h"
+
+namespace lanewise::isa {
+
+// In the hardware's numbering.
+enum class Rounding : u8 { NearestEven, Up, Down, TowardZero };
+enum class Denormals : u8 { FlushBoth, KeepInputs, KeepOutputs, KeepBoth };
+
+// f16 shares its fields with f64.
+inline constexpr u32 kModeRoundF32 = 0x03;
+inline constexpr u32 kModeRoundF64 = 0x0C;
+inline constexpr u32 kModeDenormF32 = 0x30;
+inline constexpr u32 kModeDenormF64 = 0xC0;
+inline constexpr u32 kModeDx10Clamp = 1 << 8;
+inline constexpr u32 kModeIeee = 1 << 9;
+inline constexpr u32 kDefaultMode = kModeDenormF32 | kModeDenormF64 | kModeDx10Clamp | kModeIeee;
+
+inline constexpr u32 kHwRegMode = 1;
+
+// The immediate of s_setreg and s_getreg.
+constexpr u32 hwreg(u32 id, u32 offset, u32 size) { return id | offset << 6 | (size - 1) << 11; }
+
+}  // namespace lanewise::isa

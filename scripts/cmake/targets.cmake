@@ -1,0 +1,61 @@
+# One call declares a folder's library or its tests.
+
+include(GoogleTest)
+
+# Parsing library headers is most of the cost of a small source file, so each set is parsed once.
+function(lanewise_precompile name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;OPTIONS")
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  list(TRANSFORM arg_HEADERS REPLACE "(.+)" "<\\1>")
+  target_precompile_headers(${name} PRIVATE ${arg_HEADERS})
+  target_compile_options(${name} PRIVATE ${arg_OPTIONS})
+  target_link_libraries(${name} PRIVATE fmt::fmt)
+  set_target_properties(${name} PROPERTIES CXX_COMPILER_LAUNCHER "" EXPORT_COMPILE_COMMANDS OFF)
+  file(CONFIGURE OUTPUT CMakeFiles/${name}.dir/cmake_pch.hxx.pch.sum CONTENT "${arg_HEADERS} ${arg_OPTIONS}")
+endfunction()
+
+set(common_headers
+    algorithm array bit cmath cstring deque filesystem fstream functional map memory numeric optional ranges set span
+    sstream stdexcept string string_view unordered_map unordered_set utility variant vector
+    fmt/core.h llvm/ADT/SmallVector.h)
+lanewise_precompile(library_headers HEADERS ${common_headers})
+lanewise_precompile(test_headers HEADERS ${common_headers} gtest/gtest.h gmock/gmock.h OPTIONS -O0)
+
+# lanewise_library(NAME [FOLDERS sub...] [HEADERS set] [USES library...])
+# Builds lanewise_NAME from the .cpp files in this folder and in FOLDERS.
+function(lanewise_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADERS" "FOLDERS;USES")
+  if(NOT arg_HEADERS)
+    set(arg_HEADERS library_headers)
+  endif()
+  list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp ${arg_FOLDERS})
+  add_library(lanewise_${name} STATIC ${sources})
+  target_link_libraries(lanewise_${name} PUBLIC fmt::fmt ${arg_USES})
+  target_precompile_headers(lanewise_${name} REUSE_FROM ${arg_HEADERS})
+endfunction()
+
+# lanewise_tests(NAME [USES library...])
+# Builds NAME_tests from the .cpp files in this folder, unoptimised because that compiles several times faster.
+# Tests run from the repository's root.
+function(lanewise_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_tests ${sources})
+  target_compile_options(${name}_tests PRIVATE -O0)
+  target_link_libraries(${name}_tests PRIVATE fmt::fmt ${arg_USES} GTest::gmock_main)
+  target_precompile_headers(${name}_tests REUSE_FROM test_headers)
+  set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120
+                       WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+# Adds every folder below this one that has a CMakeLists.txt.
+function(lanewise_subfolders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
