@@ -13,6 +13,15 @@ function(lanewise_precompile name)
   target_link_libraries(${name} PRIVATE fmt::fmt)
   set_target_properties(${name} PROPERTIES CXX_COMPILER_LAUNCHER "" EXPORT_COMPILE_COMMANDS OFF)
   file(CONFIGURE OUTPUT CMakeFiles/${name}.dir/cmake_pch.hxx.pch.sum CONTENT "${arg_HEADERS} ${arg_OPTIONS}")
+  set_target_properties(${name} PROPERTIES
+                        PRECOMPILED ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.dir/cmake_pch.hxx.pch)
+endfunction()
+
+# CMake's REUSE_FROM would put a path on the command line that ccache cannot make relative.
+function(lanewise_use_precompiled target headers)
+  get_target_property(precompiled ${headers} PRECOMPILED)
+  target_compile_options(${target} PRIVATE "SHELL:-include-pch \"${precompiled}\"")
+  add_dependencies(${target} ${headers})
 endfunction()
 
 set(common_headers
@@ -33,7 +42,7 @@ function(lanewise_library name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp ${arg_FOLDERS})
   add_library(lanewise_${name} STATIC ${sources})
   target_link_libraries(lanewise_${name} PUBLIC fmt::fmt ${arg_USES})
-  target_precompile_headers(lanewise_${name} REUSE_FROM ${arg_HEADERS})
+  lanewise_use_precompiled(lanewise_${name} ${arg_HEADERS})
 endfunction()
 
 # lanewise_tests(NAME [USES library...])
@@ -45,7 +54,7 @@ function(lanewise_tests name)
   add_executable(${name}_tests ${sources})
   target_compile_options(${name}_tests PRIVATE -O0)
   target_link_libraries(${name}_tests PRIVATE fmt::fmt ${arg_USES} GTest::gmock_main)
-  target_precompile_headers(${name}_tests REUSE_FROM test_headers)
+  lanewise_use_precompiled(${name}_tests test_headers)
   set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120
                        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
