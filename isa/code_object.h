@@ -130,5 +130,6 @@ struct CodeObject {
 
 // `name` is for messages.
 CodeObject read_code_object(std::span<const u8> elf, std::string_view name);
+std::vector<u8> write_code_object(const CodeObject& object);
 
 }  // namespace lanewise::isa
