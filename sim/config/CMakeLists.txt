@@ -1,0 +1,1 @@
+lanewise_library(config USES lanewise_isa yaml-cpp)
