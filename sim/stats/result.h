@@ -1,0 +1,108 @@
+// What a run measured, as plain data: the input of every report.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "isa/types.h"
+
+namespace lanewise::stats {
+
+struct DivergenceResult {
+  u64 vector_instructions = 0;
+  f64 simd_efficiency = 1;  // The share of lanes that are active, over vector instructions.
+  u64 branches = 0;
+  u64 divergent_branches = 0;
+
+  bool operator==(const DivergenceResult&) const = default;
+};
+
+struct RegisterResult {
+  u32 vgprs = 0;  // VGPRs plus AGPRs.
+  u32 sgprs = 0;  // Without the special registers.
+  u32 peak_live_vgprs = 0;
+  u32 vgpr_spills = 0;
+  u32 sgpr_spills = 0;
+  u32 scratch_bytes = 0;  // Per work-item.
+
+  // These three depend on the launch, and are those of the launch with the lowest occupancy.
+  u32 lds_bytes = 0;
+  u32 waves_per_simd = 0;
+  std::string limiter;  // An isa::limiter_name.
+
+  bool operator==(const RegisterResult&) const = default;
+};
+
+struct ModeResult {
+  u32 setregs = 0;  // In the code.
+  u64 setregs_executed = 0;
+
+  bool operator==(const ModeResult&) const = default;
+};
+
+struct StallResult {
+  std::string cause;
+  u64 wave_cycles = 0;
+
+  bool operator==(const StallResult&) const = default;
+};
+
+struct MemoryLevelResult {
+  std::string level;
+  u64 accesses = 0;
+  u64 hits = 0;
+  u64 bytes = 0;
+
+  bool operator==(const MemoryLevelResult&) const = default;
+};
+
+// Sums over a kernel's launches. A functional run has no cycles, stalls or memory levels.
+struct KernelResult {
+  std::string name;      // Demangled, without its parameters.
+  std::string symbol;    // As in the code object.
+  std::string location;  // "file:line", or empty.
+  u64 launches = 0;
+  u64 groups = 0;
+  u64 waves = 0;
+  u64 cycles = 0;
+  u64 wave_cycles = 0;
+  u64 wave_instructions = 0;
+  u64 lane_instructions = 0;
+  DivergenceResult divergence;
+  RegisterResult registers;
+  ModeResult mode;
+  std::vector<StallResult> stalls;        // `issued` among them; they add up to wave_cycles.
+  std::vector<MemoryLevelResult> memory;  // Nearest level first.
+
+  bool operator==(const KernelResult&) const = default;
+};
+
+struct TotalResult {
+  u64 cycles = 0;
+  u64 wave_instructions = 0;
+
+  bool operator==(const TotalResult&) const = default;
+};
+
+// The only part of a result that may vary between runs. Times are CPU seconds.
+struct HostResult {
+  f64 compile_seconds = 0;
+  f64 simulation_seconds = 0;
+  std::string simd_target;
+  u32 threads = 1;
+
+  bool operator==(const HostResult&) const = default;
+};
+
+struct Result {
+  std::optional<bool> verified;  // Empty when nothing was checked. Whoever checks the answer sets it.
+  bool timed = true;
+  TotalResult total;
+  HostResult host;
+  std::vector<KernelResult> kernels;  // In order of first launch.
+
+  bool operator==(const Result&) const = default;
+};
+
+}  // namespace lanewise::stats
