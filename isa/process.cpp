@@ -1,0 +1,101 @@
+#include "isa/process.h"
+
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <string_view>
+
+#include "isa/error.h"
+
+namespace lanewise {
+namespace {
+
+// Stands in for a pipe, which would need draining while the program runs.
+class MemoryFile {
+ public:
+  explicit MemoryFile(std::string_view contents = {}) : descriptor_(memfd_create("lanewise", MFD_CLOEXEC)) {
+    if (pwrite(descriptor_, contents.data(), contents.size(), 0) == std::ssize(contents)) return;
+    const int error = errno;
+    close(descriptor_);
+    fault("cannot make a file in memory: {}", std::strerror(error));
+  }
+  ~MemoryFile() { close(descriptor_); }
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+
+  int descriptor() const { return descriptor_; }
+
+  std::string contents() const {
+    std::string text(lseek(descriptor_, 0, SEEK_END), '\0');
+    for (size_t done = 0; done < text.size();) {
+      const ssize_t count = pread(descriptor_, &text[done], text.size() - done, done);
+      if (count <= 0) fault("cannot read a program's output: {}", std::strerror(errno));
+      done += count;
+    }
+    return text;
+  }
+
+ private:
+  int descriptor_;
+};
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& added) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!added.contains(std::string(*entry, std::strcspn(*entry, "=")))) entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : added) entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
+std::vector<char*> c_strings(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+pid_t start(const Command& command, const MemoryFile& input, const MemoryFile& output, const MemoryFile& errors) {
+  const std::vector<std::string> environment = environment_with(command.environment);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (command.input) posix_spawn_file_actions_adddup2(&actions, input.descriptor(), STDIN_FILENO);
+  if (command.capture) {
+    posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, errors.descriptor(), STDERR_FILENO);
+  }
+  if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
+
+  pid_t child = 0;
+  const std::string& program = command.arguments.at(0);
+  const int error = posix_spawnp(&child, program.c_str(), &actions, nullptr, c_strings(command.arguments).data(),
+                                 c_strings(environment).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) bad_input("{}: cannot run: {}", program, std::strerror(error));
+  return child;
+}
+
+}  // namespace
+
+ProcessResult run_process(const Command& command) {
+  const MemoryFile input(command.input.value_or(""));
+  const MemoryFile output;
+  const MemoryFile errors;
+  const pid_t child = start(command, input, output, errors);
+
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) fault("{}: cannot wait for it: {}", command.arguments[0], std::strerror(errno));
+  }
+  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  return {.status = signal != 0 ? 128 + signal : WEXITSTATUS(status),
+          .signal = signal,
+          .output = output.contents(),
+          .errors = errors.contents()};
+}
+
+}  // namespace lanewise
