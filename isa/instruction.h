@@ -49,8 +49,12 @@ enum class Encoding : u8 { Native, Vop3, Sdwa, Dpp };
 
 enum class SdwaSelect : u8 { Byte0, Byte1, Byte2, Byte3, Word0, Word1, Dword };
 
+// What SDWA does with the bits of the destination that it does not select.
+enum SdwaUnused : u8 { UnusedPad, UnusedSignExtend, UnusedPreserve };
+
 struct Modifiers {
-  // Bit i belongs to source i. For packed instructions `neg` and `abs` are neg_lo and neg_hi.
+  // Bit i belongs to source i. For packed instructions `neg` and `abs` are neg_lo and neg_hi, and plain use needs
+  // `op_sel_hi` set: see default_modifiers. Bit 3 of a VOP3 `op_sel` belongs to the destination.
   u8 neg = 0;
   u8 abs = 0;
   u8 op_sel = 0;
@@ -86,6 +90,13 @@ struct Modifiers {
   bool operator==(const Modifiers&) const = default;
 };
 
+// The modifiers that change nothing.
+inline Modifiers default_modifiers(Opcode op) {
+  const bool packed = op->packing == Packing::Pair || op->packing == Packing::Move || op->packing == Packing::Dot;
+  if (!packed || op->format != Format::Vop3p) return {};
+  return {.op_sel_hi = static_cast<u8>(op->src[2] ? 7 : 3)};
+}
+
 // Operands have the same slots in every encoding, and those that the assembly spells are always present (so the
 // 32-bit v_cndmask_b32 has VCC in src[2]).
 //
@@ -94,6 +105,8 @@ struct Modifiers {
 //   LDS                     dst; src = {address, data0, data1}
 //   flat, global, scratch   dst; src = {vaddr, data, saddr}
 //   buffer                  dst; src = {vaddr, data, resource, offset register}
+//
+// The register that s_cmpk and s_setreg read is src[0]. Outside LDS, an atomic has a `dst` exactly when `sc0` is set.
 struct Instruction {
   Opcode op = nullptr;
   Encoding encoding = Encoding::Native;

@@ -16,11 +16,23 @@ inline constexpr u32 kModeDenormF32 = 0x30;
 inline constexpr u32 kModeDenormF64 = 0xC0;
 inline constexpr u32 kModeDx10Clamp = 1 << 8;
 inline constexpr u32 kModeIeee = 1 << 9;
+inline constexpr u32 kModeF16Saturates = 1 << 23;
+inline constexpr u32 kModeGprIndex = 1 << 27;
 inline constexpr u32 kDefaultMode = kModeDenormF32 | kModeDenormF64 | kModeDx10Clamp | kModeIeee;
 
 inline constexpr u32 kHwRegMode = 1;
 
 // The immediate of s_setreg and s_getreg.
 constexpr u32 hwreg(u32 id, u32 offset, u32 size) { return id | offset << 6 | (size - 1) << 11; }
+
+struct HwRegField {
+  u32 id = 0;
+  u32 offset = 0;
+  u32 size = 32;
+
+  constexpr u32 mask() const { return static_cast<u32>(low_bits(size) << offset); }
+};
+
+constexpr HwRegField unpack_hwreg(u32 imm) { return {imm & 63, imm >> 6 & 31, (imm >> 11 & 31) + 1}; }
 
 }  // namespace lanewise::isa

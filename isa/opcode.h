@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "isa/mode.h"
 #include "isa/types.h"
 
 namespace lanewise::isa {
@@ -52,13 +53,122 @@ struct OperandType {
 
   Kind kind = Kind::None;
   u16 bits = 0;  // Of the whole operand.
+  bool is_signed = false;
 
   constexpr u32 dwords() const { return (bits + 31) / 32; }
   constexpr explicit operator bool() const { return kind != Kind::None; }
+  constexpr bool is_float() const { return kind == Kind::Float || kind == Kind::PackedFloat; }
+  constexpr bool is_packed() const { return kind == Kind::PackedInt || kind == Kind::PackedFloat; }
+  constexpr u32 element_bits() const { return is_packed() ? bits / 2 : bits; }
 };
 
-// Registers that an instruction touches without naming them.
+// Registers that an instruction touches without naming them. Vector instructions read EXEC.
 enum Implicit : u8 { UsesScc = 1, UsesVcc = 2, UsesExec = 4, UsesM0 = 8, UsesMode = 16 };
+
+// What one lane, or the scalar unit, gives a statement. Bits above an operand's width are ignored.
+struct LaneInputs {
+  std::array<u64, 3> src = {};  // A lane mask is this lane's bit, 0 or 1.
+  u64 dst = 0;                  // The destination's old value.
+  bool flag = false;            // SCC, or this lane's bit of an implicit VCC (v_div_fmas).
+  u8 lane = 0;
+  i32 imm = 0;  // Instruction::imm.
+  u32 mode = kDefaultMode;
+};
+
+struct LaneResult {
+  u64 value = 0;      // For `dst`, zero-extended. A compare gives 0 or 1.
+  bool flag = false;  // The new SCC, or this lane's bit of `sdst`.
+};
+
+// A row's bare arithmetic, for one element of a packed row. Run it through apply_lane (isa/semantics.h).
+using Statement = LaneResult (*)(const LaneInputs&);
+
+// What an instruction does. Executors switch on this, and need not know opcodes.
+enum class Action : u8 {
+  Compute,  // The statement. A vector compare that writes EXEC implicitly gives it the same mask as `dst`.
+  Memory,   // See OpInfo::memory.
+
+  SaveExec,            // With EXEC as the statement's src[1]: dst = EXEC, then EXEC = value and SCC = flag.
+  WriteExec,           // Likewise, but dst also gets the new value.
+  MoveRelativeSource,  // dst = SGPR[src0 + M0]
+  MoveRelativeDest,    // SGPR[dst + M0] = src0
+  GetReg,              // dst = the field that `imm` names (isa::hwreg).
+  SetReg,              // That field = src0.
+  GprIndexOn,          // MODE bit 27 = 1, M0[7:0] = src0, M0[15:12] = imm.
+  GprIndexOff,         // MODE bit 27 = 0.
+  GprIndexSet,         // M0[7:0] = src0.
+  GprIndexMode,        // M0[15:12] = imm.
+
+  // "Next" is the address after the instruction.
+  Branch,  // If `condition` holds, PC = next + 4 * imm.
+  Call,    // dst = next, PC = next + 4 * imm.
+  GetPc,   // dst = next.
+  SetPc,   // PC = src0.
+  SwapPc,  // dst = next, PC = src0.
+  EndProgram,
+  Nop,  // s_nop: imm + 1 wait states.
+  Waitcnt,
+  Barrier,
+  Sleep,
+  SetPriority,
+  SendMessage,
+  Trap,
+  Hint,  // Changes no register and no memory.
+
+  ShaderClock,
+  RealClock,
+  CacheInvalidate,  // The scalar cache for a scalar memory row, else the vector caches.
+  CacheWriteBack,
+
+  ReadFirstLane,
+  ReadLane,   // dst = src0 of lane src1, whatever EXEC holds.
+  WriteLane,  // dst of lane src1 = src0, whatever EXEC holds.
+  Swap,       // dst and src0 trade values.
+  Permute,    // Each lane sends src1 to lane (src0 + imm) / 4.
+  BPermute,   // Each lane takes src1 from lane (src0 + imm) / 4.
+  Swizzle,    // Each lane takes src0 from swizzle_source_lane (isa/cross_lane.h).
+
+  Unsupported,  // Can be encoded, decoded and printed, but not run.
+};
+
+enum class Condition : u8 { Always, Never, SccZero, SccSet, VccZero, VccNonZero, ExecZero, ExecNonZero };
+
+struct MemoryOp {
+  enum class Kind : u8 { None, Load, Store, Atomic };
+  // The half of the register that a d16 access uses. A load keeps the other half.
+  enum class D16 : u8 { No, Low, High };
+
+  Kind kind = Kind::None;
+  u8 bytes = 0;  // At each address.
+  bool sign_extends = false;
+  D16 d16 = D16::No;
+  u16 pair_stride = 0;  // Two-address LDS forms: the bytes per unit of offset0 and offset1. Otherwise 0.
+
+  // An atomic's new value; it needs the host to round to nearest. In LDS, `data` and `data2` are the two data
+  // operands; elsewhere they are the low and high halves of a compare-swap's data. The old value goes to `dst` if
+  // the instruction has one.
+  u64 (*combine)(u64 old, u64 data, u64 data2) = nullptr;
+};
+
+// What Instruction::imm holds, outside memory instructions. Signed and Branch are sign-extended.
+enum class Immediate : u8 { None, Signed, Unsigned, Branch, Waitcnt, HwReg, Message, GprIndexMode };
+
+// How a VOP3P row's operands reach its statement.
+enum class Packing : u8 {
+  None,
+  Pair,     // The statement runs once for each half.
+  Move,     // v_pk_mov_b32: op_sel picks one half of each source.
+  Dot,      // The statement takes both halves of the first two sources at once.
+  Mix,      // op_sel_hi marks the sources that are f16, and op_sel picks their half.
+  MixLow,   // Likewise, and the result goes to a half of `dst` as f16.
+  MixHigh,  //
+};
+
+// The encodings and modifiers that a vector ALU row has. VOP3 and VOP3P rows are Native, and lack HasVop3.
+enum Feature : u8 { HasVop3 = 1, HasSdwa = 2, HasDpp = 4, HasClamp = 8, HasOmod = 16, HasOpSel = 32 };
+
+struct OpInfo;
+using Opcode = const OpInfo*;
 
 struct OpInfo {
   std::string_view name;  // Without _e32 or _e64.
@@ -66,7 +176,7 @@ struct OpInfo {
   u16 opcode;
   IssueClass issue;
 
-  // In the slots of Instruction.
+  // In the slots of Instruction. Some memory operands vary in width: see isa/registers.h.
   OperandType dst;
   OperandType sdst;
   std::array<OperandType, 4> src;
@@ -75,13 +185,37 @@ struct OpInfo {
   u8 implicit_writes = 0;
   bool reads_dst = false;  // v_fmac, v_writelane, s_addk, s_cmov, d16 loads.
   u8 mode_fields = 0;      // The bits of MODE[7:0] that can change the result.
+
+  Action action = Action::Compute;
+  Statement statement = nullptr;
+  Statement saturating = nullptr;  // An integer row's statement under `clamp`.
+  bool rounds = false;             // The statement depends on the host's rounding mode.
+  Packing packing = Packing::None;
+  Condition condition = Condition::Always;
+  MemoryOp memory;
+
+  Immediate immediate = Immediate::None;
+  u8 features = 0;
+  u8 negatable = 0;          // Bit i: source i takes neg and abs.
+  i8 literal_source = -1;    // The source that is always a literal: v_fmamk, v_fmaak, s_setreg_imm32_b32.
+  bool scalar_dst = false;   // `dst` is an SGPR.
+  Opcode swapped = nullptr;  // See commuted().
+
+  bool has(Feature feature) const { return (features & feature) != 0; }
+  bool is_scalar_alu() const { return format <= Format::Sopp; }
+  bool is_vector_alu() const { return format >= Format::Vop1 && format <= Format::Vop3p; }
+  bool is_vector_memory() const { return format >= Format::Flat; }
 };
 
-using Opcode = const OpInfo*;
+// The row that gives the same result with src0 and src1 swapped, or null.
+inline Opcode commuted(Opcode op) { return op->swapped; }
+
+std::string_view format_name(Format format);
 
 std::span<const OpInfo> all_opcodes();
 Opcode find_opcode(std::string_view name);   // Null if there is none.
 Opcode opcode_named(std::string_view name);  // Throws if there is none.
+Opcode find_opcode(Format format, u32 opcode);
 
 template <size_t N>
 struct Mnemonic {
