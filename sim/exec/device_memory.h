@@ -1,0 +1,74 @@
+// The GPU's address space. Host pages are committed when first touched, and addresses are the same in every run.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+
+#include "isa/types.h"
+
+namespace lanewise::exec {
+
+inline constexpr u64 kGlobalBase = 0x2000'0000'0000;
+inline constexpr u64 kSharedAperture = u64{1} << 48;  // Flat addresses of LDS and of private memory; 4 GiB each.
+inline constexpr u64 kPrivateAperture = u64{2} << 48;
+inline constexpr u64 kScratchBase = 0x4000'0000'0000;  // Where private memory appears to lie, for the caches.
+
+class DeviceMemory {
+ public:
+  struct Allocation {
+    u64 address = 0;
+    u64 bytes = 0;
+  };
+
+  explicit DeviceMemory(u64 capacity_bytes = u64{16} << 30);
+  ~DeviceMemory();
+  DeviceMemory(const DeviceMemory&) = delete;
+  DeviceMemory& operator=(const DeviceMemory&) = delete;
+
+  // Zero-filled, mapped in whole 4 KiB pages and followed by unmapped ones.
+  std::optional<u64> try_allocate(u64 bytes);  // Empty if the device is full.
+  u64 allocate(u64 bytes);                     // Throws if the device is full.
+  bool release(u64 address);                   // False if no allocation starts there.
+
+  std::optional<Allocation> allocation_at(u64 address) const;  // The one that contains the address.
+  u64 capacity_bytes() const { return capacity_bytes_; }
+  u64 allocated_bytes() const { return allocated_bytes_; }
+
+  // Whether the address is in the device's part of the address space, mapped or not.
+  bool owns(u64 address) const { return address - kGlobalBase < span_bytes_; }
+  // Whether a device address is also a valid host pointer, as pinned and managed memory need. It is so for the first
+  // DeviceMemory alive in a process.
+  bool shares_host_addresses() const { return reinterpret_cast<u64>(host_) == kGlobalBase; }
+
+  // The host's view of [address, address + bytes), or null unless one allocation's pages hold all of it.
+  u8* find(u64 address, u64 bytes) const {
+    const u64 offset = address - kGlobalBase;
+    if (offset >= span_bytes_) return nullptr;
+    const u64 end = mapped_end_[offset / kSlotBytes];
+    return offset < end && bytes <= end - offset ? host_ + offset : nullptr;
+  }
+
+  // These throw a fault if the range is not mapped.
+  std::span<u8> view(u64 address, u64 bytes) const;
+  void read(u64 address, void* to, u64 bytes) const;
+  void write(u64 address, const void* from, u64 bytes);
+
+ private:
+  static constexpr u64 kPageBytes = 4096;
+  static constexpr u64 kSlotBytes = 65536;  // No two allocations share a slot.
+
+  static u64 footprint(u64 bytes);
+  void set_mapped_end(u64 offset, u64 bytes, u64 end);
+  void add_gap(u64 offset, u64 bytes);
+
+  u64 capacity_bytes_;
+  u64 span_bytes_;
+  u64 allocated_bytes_ = 0;
+  u8* host_ = nullptr;
+  u64* mapped_end_ = nullptr;       // Per slot: the offset at which its allocation's pages end, or 0.
+  std::map<u64, u64> allocations_;  // Offset to bytes.
+  std::map<u64, u64> gaps_;
+};
+
+}  // namespace lanewise::exec

@@ -1,0 +1,68 @@
+// Keeps a compute unit's global stores and atomics from the other units until the end of a quantum, so that the order
+// in which units are stepped changes nothing. The unit's own loads see them at once.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "isa/opcode.h"
+#include "sim/exec/device_memory.h"
+
+namespace lanewise::exec {
+
+class StoreBuffer {
+ public:
+  // An atomic's operands for one lane.
+  struct Atomic {
+    isa::Opcode op = nullptr;
+    u64 data = 0;
+    u64 compare = 0;
+    u32* result = nullptr;  // The lane of the register that takes the old value, if any.
+    u32 stride = 0;         // From there to the same lane of the next register.
+    u32 mode = 0;
+  };
+
+  bool empty() const { return batches_.empty(); }
+
+  // Writes every buffer to memory in order of time, then of position in `units`, and empties it. Atomics execute now
+  // and write their results to their waves' registers: until then such a wave must not pass a wait for the atomic, and
+  // its WorkGroup must not be restarted. Empty buffers may be left out.
+  static void commit(std::span<StoreBuffer* const> units, DeviceMemory& memory);
+
+  // The rest is for the executor. A batch is one instruction's writes, all mapped and within [low, high).
+  void begin_batch(u64 time, u64 low, u64 high);
+  u8* add_store(u64 address, u32 bytes);  // Returns the place for the data.
+  void add_atomic(u64 address, u32 bytes, const Atomic& atomic);
+
+  bool overlaps(u64 low, u64 high) const { return low < high_ && low_ < high && any_batch_overlaps(low, high); }
+  void read(const DeviceMemory& memory, u64 address, u8* to, u32 bytes) const;  // At most 64 bytes.
+
+ private:
+  struct Batch {
+    u64 time;
+    u64 low;
+    u64 high;
+    u32 first_write;
+    u32 end_write;
+  };
+  struct Write {
+    u64 address;
+    u32 data;  // Index in data_, or in atomics_.
+    u16 bytes;
+    bool is_atomic;
+  };
+
+  bool any_batch_overlaps(u64 low, u64 high) const;
+  void apply(const Batch& batch, DeviceMemory& memory) const;
+  void clear();
+
+  u64 low_ = ~u64{0};
+  u64 high_ = 0;
+  std::vector<Batch> batches_;
+  std::vector<Write> writes_;
+  std::vector<Atomic> atomics_;
+  std::vector<u8> data_;
+  u32 data_used_ = 0;
+};
+
+}  // namespace lanewise::exec

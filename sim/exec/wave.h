@@ -1,0 +1,92 @@
+// The state of waves and work-groups.
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/exec/launch.h"
+
+namespace lanewise::exec {
+
+class WorkGroup;
+class Check;
+
+struct alignas(64) Wave {
+  Pc pc = 0;  // The next instruction.
+  u32 mode = 0;
+  u32* vgprs = nullptr;  // Lane l of register r is at [r * stride + l]. AGPRs lie below v0.
+  u64 all_lanes = 0;
+  WorkGroup* group = nullptr;
+  u32 stride = 0;
+  u32 index = 0;  // In its group.
+  bool scc = false;
+  bool ended = false;
+  bool at_barrier = false;  // For whoever schedules the waves to clear.
+
+  std::array<u32, 128> sgprs = {};  // By operand code, so VCC, M0 and EXEC are among them.
+
+  std::vector<u32> scratch;  // Laid out like the VGPRs, and grown as it is touched.
+  u64 scratch_address = 0;
+  std::vector<std::unique_ptr<Check>> checks;
+
+  Wave();
+  Wave(Wave&&) noexcept;
+  ~Wave();
+
+  u64 sgpr_pair(u32 first) const {
+    u64 value = 0;
+    std::memcpy(&value, &sgprs[first], sizeof value);
+    return value;
+  }
+  void set_sgpr_pair(u32 first, u64 value) { std::memcpy(&sgprs[first], &value, sizeof value); }
+  u64 exec() const { return sgpr_pair(isa::kExec); }
+};
+
+// Where a work-group runs.
+struct Placement {
+  u32 xcd = 0;
+  u32 unit = 0;  // In its XCD.
+  u32 slot = 0;  // Small, and unique among the chip's resident groups: it gives private memory its addresses.
+};
+
+// Owns the registers and LDS of one resident group. Reuse it for the next group, of any launch: that allocates nothing.
+class WorkGroup {
+ public:
+  WorkGroup() = default;
+  WorkGroup(const WorkGroup&) = delete;
+  WorkGroup& operator=(const WorkGroup&) = delete;
+
+  // Puts the waves of the launch's group `index` at the kernel's entry, with all other state zero.
+  void start(const Launch& launch, u64 index, Placement placement = {});
+
+  std::span<Wave> waves() { return {waves_.data(), wave_count_}; }  // Fewer in a partial group.
+  std::span<u8> lds() const { return lds_; }
+  const Launch& launch() const { return *launch_; }
+  const std::array<u32, 3>& id() const { return id_; }
+  const Placement& placement() const { return placement_; }
+
+  // "work-group (3, 0, 0), wave 1" and "work-group (3, 0, 0), work-item (70, 0, 0)", for messages.
+  std::string describe(const Wave& wave) const;
+  std::string describe(const Wave& wave, u32 lane) const;
+
+ private:
+  struct alignas(64) Line {
+    std::array<u32, 16> words;
+  };
+
+  void start_wave(Wave& wave, std::span<const u32> item_ids) const;
+
+  const Launch* launch_ = nullptr;
+  std::array<u32, 3> id_ = {};
+  Placement placement_;
+  std::vector<Wave> waves_;
+  size_t wave_count_ = 0;
+  std::span<u8> lds_;
+  std::vector<Line> storage_;
+};
+
+}  // namespace lanewise::exec
