@@ -1,0 +1,3 @@
+description: Byte counts by colliding atomics in LDS and memory
+program: histogram.hip
+args: [--size, 1048576]

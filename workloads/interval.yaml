@@ -1,0 +1,3 @@
+description: Interval arithmetic with directed rounding (own backend only)
+program: interval.hip
+args: [--size, 16384, --degree, 16]

@@ -1,0 +1,3 @@
+description: Matrix product through tiles in LDS
+program: matmul.hip
+args: [--size, 256]

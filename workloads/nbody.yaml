@@ -1,0 +1,3 @@
+description: All-pairs gravity; dense arithmetic
+program: nbody.hip
+args: [--size, 2048]

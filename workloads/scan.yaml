@@ -1,0 +1,3 @@
+description: Prefix sum by a tree in LDS, with idle lanes and bank conflicts
+program: scan.hip
+args: [--size, 262144]
