@@ -1,0 +1,155 @@
+// The simulated machine as plain data. Its numbers come from a file in configs/; machine_keys.cpp explains each field.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "isa/target.h"
+#include "isa/types.h"
+#include "sim/config/key_table.h"
+
+namespace lanewise::config {
+
+// Sets of a SIMD's waves are 64-bit masks.
+inline constexpr u32 kMaxWaveSlots = 64;
+
+struct Chip {
+  u32 xcds = 0;
+  u32 cus_per_xcd = 0;
+  u32 clock_mhz = 0;
+  u32 line_bytes = 0;
+
+  u32 cus() const { return xcds * cus_per_xcd; }
+};
+
+// Slots and registers are counted at 64 lanes; target_of gives them at the wave size.
+struct Cu {
+  u32 wave_size = 64;
+  u32 simds = 0;
+  u32 simd_width = 0;
+  u32 wave_slots = 0;
+  u32 vgprs = 0;
+  u32 vgpr_granule = 0;
+  u32 sgprs = 0;
+  u32 sgpr_granule = 0;
+  std::string issue_policy = "oldest_first";
+  u32 wave_issue_cycles = 0;
+  u32 taken_branch_cycles = 0;
+  u32 barrier_cycles = 0;
+  u32 mode_write_cycles = 0;
+};
+
+// The cycles that each group of `simd_width` lanes holds the vector ALU.
+struct Valu {
+  u32 basic_cycles = 0;
+  u32 f64_cycles = 0;
+  u32 mul32_cycles = 0;
+  u32 convert_cycles = 0;
+  u32 transcendental_cycles = 0;
+  u32 transcendental_f64_cycles = 0;
+};
+
+struct Lds {
+  u32 size_bytes = 0;
+  u32 granule_bytes = 0;
+  u32 banks = 0;
+  u32 port_bytes_per_cycle = 0;
+  u32 latency_cycles = 0;
+  u32 queue_cycles = 0;
+};
+
+struct ScalarL1 {
+  u32 size_bytes = 0;
+  u32 line_bytes = 0;
+  u32 ways = 0;
+  u32 shared_by_cus = 0;
+  u32 latency_cycles = 0;
+  u32 miss_queue = 0;
+};
+
+struct VectorL1 {
+  u32 size_bytes = 0;
+  u32 ways = 0;
+  u32 latency_cycles = 0;
+  u32 miss_cycles = 0;
+  u32 addresses_per_cycle = 0;
+  f64 bytes_per_cycle = 0;
+  f64 miss_bytes_per_cycle = 0;
+  u32 instruction_queue = 0;
+  u32 miss_queue = 0;
+};
+
+// From L2 outwards, a latency adds to that of the levels before, and rates and queues are those of one channel.
+struct L2 {
+  u64 size_bytes = 0;
+  u32 ways = 0;
+  u32 channels = 0;
+  u32 latency_cycles = 0;
+  f64 read_bytes_per_cycle = 0;
+  f64 write_bytes_per_cycle = 0;
+  f64 atomics_per_cycle = 0;
+  f64 fabric_bytes_per_cycle = 0;
+  u32 miss_queue = 0;
+  bool keep_between_launches = true;
+};
+
+struct InfinityCache {
+  u64 size_bytes = 0;  // Zero for none.
+  u32 ways = 0;
+  u32 latency_cycles = 0;
+  f64 bytes_per_cycle = 0;
+};
+
+struct Hbm {
+  u64 size_bytes = 0;
+  u32 channels = 0;  // Each has a slice of the Infinity Cache in front of it.
+  u32 latency_cycles = 0;
+  f64 gigabytes_per_second = 0;  // Of all channels together.
+};
+
+struct Dispatch {
+  f64 group_cycles = 0;
+  f64 wave_cycles = 0;
+  u32 latency_cycles = 0;
+};
+
+struct Host {
+  u32 launch_ns = 0;
+  u32 event_ns = 0;
+  u32 copy_to_device_ns = 0;
+  u32 copy_from_device_ns = 0;
+  f64 link_gigabytes_per_second = 0;
+};
+
+// How the model is stepped. These are `sim` keys, since they describe no hardware.
+struct Stepping {
+  u32 quantum_cycles = 0;  // Zero for the longest that the machine allows.
+  bool reverse_units = false;
+};
+
+struct Machine {
+  Chip gpu;
+  Cu cu;
+  Valu valu;
+  Lds lds;
+  ScalarL1 scalar_l1;
+  VectorL1 vector_l1;
+  L2 l2;
+  InfinityCache infinity_cache;
+  Hbm hbm;
+  Dispatch dispatch;
+  Host host;
+  Stepping stepping;
+};
+
+void add_machine_keys(KeyTable& keys, Machine& machine);
+
+// Why the machine cannot be built; empty if it can.
+std::vector<Conflict> machine_conflicts(const Machine& machine);
+
+isa::Target target_of(const Machine& machine);
+
+// The latency of the quickest L1 miss: no unit can see the effect of another sooner.
+u32 longest_quantum(const Machine& machine);
+
+}  // namespace lanewise::config

@@ -1,0 +1,1 @@
+lanewise_library(stats USES lanewise_isa)

@@ -1,0 +1,37 @@
+#include "sim/stats/timing.h"
+
+#include <numeric>
+
+namespace lanewise::stats {
+
+std::string_view stall_name(Stall cause) {
+  static constexpr std::array<std::string_view, kStallCauses> kNames = {
+      "issued",    "valu_busy", "scalar_busy", "lds_busy", "vmem_busy",  "wait_vmem", "wait_lds",
+      "wait_smem", "barrier",   "branch",      "nop",      "mode_write", "dispatch"};
+  return kNames[static_cast<size_t>(cause)];
+}
+
+std::string_view level_name(Level level) {
+  static constexpr std::array<std::string_view, kLevels> kNames = {"lds", "scalar_l1",      "vector_l1",
+                                                                   "l2",  "infinity_cache", "hbm"};
+  return kNames[static_cast<size_t>(level)];
+}
+
+Cycles Stalls::total() const { return std::accumulate(cycles.begin(), cycles.end(), Cycles{0}); }
+
+Traffic& Traffic::operator+=(const Traffic& other) {
+  accesses += other.accesses;
+  hits += other.hits;
+  bytes += other.bytes;
+  return *this;
+}
+
+Stalls Timing::stalls() const {
+  Stalls sum;
+  for (const InstructionTiming& instruction : instructions) {
+    for (size_t cause = 0; cause < kStallCauses; ++cause) sum.cycles[cause] += instruction.stalls.cycles[cause];
+  }
+  return sum;
+}
+
+}  // namespace lanewise::stats
