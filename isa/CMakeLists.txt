@@ -1,1 +1,1 @@
-lanewise_library(isa USES LLVM)
+lanewise_library(isa FOLDERS elf USES LLVM)

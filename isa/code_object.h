@@ -35,12 +35,15 @@ struct InitialRegisters {
   std::array<bool, 3> group_id = {};
   bool group_info = false;
   u32 item_id_dimensions = 1;
+
+  u32 user_sgprs() const;  // Those before the group ids.
+  u32 sgprs() const;
 };
 
 // A kernel's descriptor and metadata together.
 struct Kernel {
   std::string name;
-  u64 entry = 0;  // Offsets in the image.
+  u64 entry = 0;  // Offsets in the image. With preloaded kernargs the code proper starts 256 bytes after the entry.
   u64 code_bytes = 0;
   u64 descriptor = 0;
 
@@ -109,6 +112,9 @@ struct VariableRange {
   u16 sgprs = 0;
 };
 
+inline constexpr u64 kImagePageBytes = 4096;
+
+// Constants and descriptors lie before the text, and writable data from the first page boundary after it.
 struct CodeObject {
   std::vector<u8> image;  // The loadable segments, as they lie in memory from address 0.
   u64 text_begin = 0;
