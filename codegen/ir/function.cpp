@@ -11,6 +11,28 @@ u32 constant_key(Op op, Type type) {
 
 }  // namespace
 
+bool Instr::has_side_effects() const {
+  switch (op) {
+    case Op::Load: return memory.is_volatile || memory.ordering > Ordering::Monotonic;
+    case Op::Store:
+    case Op::Atomic:
+    case Op::CmpSwap:
+    case Op::Fence:
+    case Op::Barrier:
+    case Op::WaveBarrier:
+    case Op::SetReg:
+    case Op::Clock:
+    case Op::Sopp:
+    case Op::Call: return true;
+    default: return is_terminator();
+  }
+}
+
+bool Instr::is_pure() const {
+  if (op == Op::Machine) return opcode->issue != isa::IssueClass::Mfma;
+  return op < Op::Machine && op != Op::Phi && op != Op::Param;
+}
+
 BlockId Function::add_block(std::string block_name) {
   blocks_.push_back({.name = std::move(block_name)});
   return layout.emplace_back(BlockId{block_count() - 1});

@@ -4,7 +4,6 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <array>
-#include <deque>
 #include <map>
 #include <optional>
 #include <span>
@@ -13,6 +12,7 @@
 
 #include "codegen/ir/ids.h"
 #include "codegen/ir/op.h"
+#include "codegen/ir/stable_vector.h"
 #include "codegen/ir/type.h"
 #include "isa/code_object.h"
 #include "isa/opcode.h"
@@ -48,6 +48,8 @@ struct Instr {
 
   bool has(Flags flag) const { return (flags & flag) != 0; }
   bool is_terminator() const { return op >= Op::Jump; }
+  bool has_side_effects() const;  // It must run even if nothing uses its value.
+  bool is_pure() const;           // Its value depends on its operands alone, so it may run anywhere and in any lane.
 };
 
 struct Block {
@@ -76,6 +78,7 @@ class Function {
   u32 frame_bytes = 0;
   u32 mode = isa::kDefaultMode;  // MODE on entry, at calls and on return.
   bool dynamic_mode = false;     // Strict-FP code, or code that sets the mode itself.
+  bool is_structured = false;    // In the form of analysis/verify.h: every Branch not flagged Uniform masks lanes.
 
   // References to instructions and blocks stay valid as the function grows.
   Instr& operator[](ValueId id) { return values_[id.index]; }
@@ -106,8 +109,8 @@ class Function {
   std::span<const ValueId> phis(BlockId block) const;
 
  private:
-  std::deque<Instr> values_;
-  std::deque<Block> blocks_;
+  StableVector<Instr> values_;
+  StableVector<Block> blocks_;
   std::map<std::pair<u32, u64>, ValueId> constants_;
 };
 

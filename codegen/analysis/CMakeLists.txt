@@ -1,0 +1,1 @@
+lanewise_library(analysis USES lanewise_ir)
