@@ -1,0 +1,36 @@
+// NumPy's .npy files, versions 1 to 3.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/experiment/element_type.h"
+
+namespace lanewise::experiment {
+
+class NpyArray {
+ public:
+  // `name` is for messages.
+  NpyArray(std::string bytes, const std::string& name);
+
+  const ElementType& type() const { return *type_; }
+  u64 count() const { return count_; }
+
+  // `index` counts in row-major order, whatever the file's order and byte order.
+  u64 bits_at(u64 index) const;
+
+ private:
+  void read_type(const yaml::Node& descriptor);
+  void read_shape(const yaml::Node& shape);
+  u64 stored_index(u64 index) const;
+
+  std::string bytes_;
+  size_t data_offset_ = 0;
+  const ElementType* type_ = nullptr;
+  std::vector<u64> shape_;
+  u64 count_ = 1;
+  bool big_endian_ = false;
+  bool column_major_ = false;
+};
+
+}  // namespace lanewise::experiment

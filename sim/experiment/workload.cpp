@@ -1,0 +1,140 @@
+#include "sim/experiment/workload.h"
+
+#include <algorithm>
+
+#include "sim/config/bundled.h"
+#include "sim/config/names.h"
+
+namespace lanewise::experiment {
+namespace {
+
+namespace fs = std::filesystem;
+using yaml::Node;
+
+constexpr std::string_view kParamsPrefix = "params.";
+
+class Params {
+ public:
+  explicit Params(const Node* defaults) {
+    if (defaults) values_ = defaults->entries();
+    for (const Node& value : values_) check_plain(value);
+  }
+
+  void set(const std::string& setting) {
+    Node value = yaml::parse_setting(setting);
+    value.key.erase(0, kParamsPrefix.size());
+    check_plain(value);
+    find(value.key, value) = value;
+  }
+
+  // Replaces each value that is $NAME. The result keeps the place of its use, and $$ stands for a dollar sign.
+  void substitute(Node& node) {
+    for (Node& child : node.children) substitute(child);
+    if (!node.scalar.starts_with('$')) return;
+    node.scalar.erase(0, 1);
+    if (node.scalar.starts_with('$')) return;
+    const Node& value = find(node.scalar, node);
+    node.kind = value.kind;
+    node.scalar = value.scalar;
+    node.children = value.children;
+    if (value.line == 0 && value.kind == Node::Kind::Scalar) {
+      node.line = 0;
+      node.file = value.file;
+      node.path = value.path;
+    }
+  }
+
+ private:
+  // Longer lists would let a small file expand without bound.
+  static void check_plain(const Node& value) {
+    constexpr size_t kLongestList = 16;
+    constexpr size_t kLongestText = 4096;
+    const auto plain = [](const Node& node) { return node.children.empty() && node.scalar.size() <= kLongestText; };
+    const bool short_list = value.kind == Node::Kind::List && value.children.size() <= kLongestList;
+    if (plain(value) || (short_list && std::ranges::all_of(value.children, plain))) return;
+    value.fail("a parameter is a short value, or a list of up to {} of them", kLongestList);
+  }
+
+  Node& find(const std::string& name, const Node& user) {
+    std::vector<std::string> names;
+    for (Node& value : values_) {
+      if (value.key == name) return value;
+      names.push_back(value.key);
+    }
+    user.fail("no parameter \"{}\"; {}", name, config::suggest(name, names));
+  }
+
+  std::vector<Node> values_;
+};
+
+Node with_params(Node root, std::span<const std::string> settings) {
+  Params params(root.find("params"));
+  for (const std::string& setting : settings) params.set(setting);
+  for (Node& entry : root.children) {
+    if (entry.key != "params" && entry.key != "description") params.substitute(entry);
+  }
+  return root;
+}
+
+runtime::Program read_program(const Node& root) {
+  runtime::Program program{.file = root.at("program").existing_path()};
+  if (const Node* args = root.find("args")) {
+    for (const Node& arg : args->items()) program.args.push_back(arg.text());
+  }
+  return program;
+}
+
+// A bundled workload's name wins over a file of that name, which "./name" selects.
+fs::path find_target(const std::string& target) {
+  if (fs::path bundled = config::bundled_file("workloads", target); !bundled.empty()) return bundled;
+  std::error_code missing;
+  if (fs::is_directory(target, missing)) bad_input("{}: is a folder; name a workload file or a program", target);
+  if (fs::exists(target, missing)) return target;
+  if (target.find_first_of("./") != std::string::npos) bad_input("{}: no such file", target);
+  bad_input("no workload or file \"{}\"; {}", target, config::suggest(target, config::bundled_names("workloads")));
+}
+
+Workload program_workload(const fs::path& file, std::span<const std::string> params) {
+  for (const char* device_only : {".cl", ".ll", ".bc", ".s", ".hsaco", ".co", ".lir"}) {
+    if (file.extension() != device_only) continue;
+    bad_input("{}: has no host code; name it as the \"source\" of a launch list, and run that", file.string());
+  }
+  if (!params.empty()) bad_input("--set {}: only a workload file has parameters", params[0]);
+  return {.name = file.filename(), .job = runtime::Program{.file = file}};
+}
+
+}  // namespace
+
+Workload read_workload(const Node& root, std::span<const std::string> params) {
+  const std::string name = fs::path(*root.file).stem();
+  if (root.find("program")) {
+    root.allow_keys({"description", "params", "program", "args"});
+    return {.name = name, .job = read_program(with_params(root, params)), .checks_itself = true};
+  }
+  root.allow_keys({"description", "params", "program", "source", "buffers", "launches", "expect"});
+  if (!root.find("source")) root.fail("a workload needs \"program\", or \"source\" and \"launches\"");
+  return {.name = name, .job = read_launch_list(with_params(root, params))};
+}
+
+Workload find_workload(const std::string& target, std::span<const std::string> params,
+                       std::span<const std::string> program_args) {
+  const fs::path file = find_target(target);
+  Workload workload =
+      config::has_yaml_extension(file) ? read_workload(yaml::read_file(file), params) : program_workload(file, params);
+  if (auto* program = std::get_if<runtime::Program>(&workload.job)) {
+    program->args.insert(program->args.end(), program_args.begin(), program_args.end());
+  } else if (!program_args.empty()) {
+    bad_input("{}: a launch list takes no program arguments; use --set params.NAME=VALUE", target);
+  }
+  return workload;
+}
+
+Settings split_settings(std::span<const std::string> settings) {
+  Settings split;
+  for (const std::string& setting : settings) {
+    (setting.starts_with(kParamsPrefix) ? split.params : split.config).push_back(setting);
+  }
+  return split;
+}
+
+}  // namespace lanewise::experiment
