@@ -1,7 +1,8 @@
-// Runs clang on HIP and OpenCL C.
+// Runs clang on HIP and OpenCL C, and LLVM's assembler and linker.
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "codegen/source.h"
@@ -18,8 +19,11 @@ struct Bitcode {
 };
 
 // The device code of a HIP or OpenCL source, not yet optimised or linked with the device libraries; compile() takes
-// it as Language::Llvm. HIP bitcode serves every wave size, except that a program which needs `warpSize` as a
-// constant gets it folded in: then bitcode for two sizes differs, and each must be compiled for its own.
+// it as Language::Llvm. `warpSize` is folded in, so only a source that uses it gives other bytes for another size.
 Bitcode to_bitcode(const Source& source, u32 wave_size);
+
+// Both give a code object. `name` is for messages.
+std::vector<u8> assemble(std::string_view text, std::string_view name);
+std::vector<u8> link_object(std::string_view object, std::string_view name);
 
 }  // namespace lanewise::codegen::frontend

@@ -1,0 +1,107 @@
+#include "codegen/frontend/clang.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+
+#include "isa/error.h"
+#include "isa/process.h"
+#include "isa/resources.h"
+
+namespace lanewise::codegen::frontend {
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+void add(Arguments& arguments, const Arguments& more) { llvm::append_range(arguments, more); }
+
+// A path that no tool can take for an option or a response file.
+std::string as_operand(const std::string& path) {
+  return path.starts_with('-') || path.starts_with('@') ? "./" + path : path;
+}
+
+ProcessResult run_tool(const Command& command, std::string_view name) {
+  ProcessResult result = run_process(command);
+  if (result.succeeded()) return result;
+  const std::string message = llvm::StringRef(result.errors).rtrim().str();
+  if (result.signal != 0) bad_input("{}: {} died of signal {}\n{}", name, command.arguments[0], result.signal, message);
+  if (message.find(name) == std::string::npos) bad_input("{}: {}", name, message);
+  bad_input("{}", message);
+}
+
+// Makes a tool that reads `text` from its standard input call it `name`.
+std::string with_line_marker(std::string_view text, std::string_view name) {
+  std::string marker = "# 1 \"";
+  for (const char c : name) {
+    if (c == '"' || c == '\\') marker += '\\';
+    marker += c == '\n' ? ' ' : c;
+  }
+  return fmt::format("{}\"\n{}", marker, text);
+}
+
+Arguments language_arguments(Language language) {
+  if (language == Language::OpenCl) {
+    return {"--target=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-nogpulib", "-cl-kernel-arg-info", "-x", "cl"};
+  }
+  Arguments arguments = {"--cuda-device-only", "--no-gpu-bundle-output", "-mprintf-kind=buffered"};
+  add(arguments, hip_arguments());
+  return arguments;
+}
+
+}  // namespace
+
+std::vector<std::string> hip_arguments() {
+  // Without a compilation unit id, which hashes the command line, equal code gives equal bitcode.
+  return {"--offload-arch=gfx942",
+          "--rocm-path=/usr",
+          "-nogpulib",
+          "-fuse-cuid=none",
+          "-DOCML_BASIC_ROUNDED_OPERATIONS",
+          "-isystem",
+          resource_path("device/include"),
+          "-x",
+          "hip"};
+}
+
+Bitcode to_bitcode(const Source& source, u32 wave_size) {
+  const Language language = source.language.value_or(source.path.ends_with(".cl") ? Language::OpenCl : Language::Hip);
+  Command command{.arguments = {llvm_tool(language == Language::Hip ? "clang++" : "clang")}, .input = ""};
+  Arguments& arguments = command.arguments;
+  add(arguments, language_arguments(language));
+  for (const char* macro : {"__AMDGCN_WAVEFRONT_SIZE", "__AMDGCN_WAVEFRONT_SIZE__"}) {
+    add(arguments, {fmt::format("-U{}", macro), fmt::format("-D{}={}", macro, wave_size)});
+  }
+  for (const std::string& define : source.defines) arguments.push_back("-D" + define);
+  for (const std::string& path : source.include_paths) arguments.push_back("-I" + path);
+  add(arguments, source.flags);
+  // -O3 makes clang emit what the optimiser wants, which runs later, once the device libraries are linked.
+  add(arguments, {"-O3", "-Xclang", "-disable-llvm-passes", "-g", "-fdebug-compilation-dir=.", "-fno-color-diagnostics",
+                  "-fno-crash-diagnostics", "-emit-llvm", "-c", "-o", "-"});
+  if (source.contents) {
+    const std::filesystem::path folder = std::filesystem::path(source.path).parent_path();
+    if (!folder.empty()) add(arguments, {"-iquote", as_operand(folder)});
+    command.input = with_line_marker(*source.contents, source.path);
+  } else {
+    read_file(source.path);  // Our message for an unreadable file is clearer than the driver's.
+  }
+  arguments.push_back(source.contents ? "-" : as_operand(source.path));
+  ProcessResult result = run_tool(command, source.path);
+  return {.bytes = std::move(result.output), .warnings = std::move(result.errors)};
+}
+
+std::vector<u8> assemble(std::string_view text, std::string_view name) {
+  const Command command{
+      .arguments = {llvm_tool("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "-o", "-"},
+      .input = with_line_marker(text, name)};
+  return link_object(run_tool(command, name).output, name);
+}
+
+std::vector<u8> link_object(std::string_view object, std::string_view name) {
+  const TemporaryFolder folder;
+  write_file(folder / "device.o", object);
+  run_tool({.arguments = {llvm_tool("ld.lld"), "-shared", "--no-undefined", "--threads=1", "device.o", "-o", "out"},
+            .folder = folder.path()},
+           name);
+  return read_bytes(folder / "out");
+}
+
+}  // namespace lanewise::codegen::frontend

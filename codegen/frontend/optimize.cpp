@@ -1,0 +1,44 @@
+// LLVM's generic optimisation, which both backends start from.
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/InstrTypes.h>
+
+#include "codegen/frontend/directed_rounding.h"
+#include "codegen/frontend/llvm_module.h"
+#include "codegen/frontend/narrow_waves.h"
+#include "codegen/frontend/unit.h"
+
+namespace lanewise::codegen::frontend {
+namespace {
+
+// Code inlined from a header is charged to the user's line that called it.
+void keep_user_locations(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    llvm::DILocation* location = instruction.getDebugLoc().get();
+    if (location == nullptr) continue;
+    while (location->getInlinedAt() != nullptr && is_library_location(*location)) location = location->getInlinedAt();
+    instruction.setDebugLoc(location);
+  }
+}
+
+void refuse_undefined_functions(LlvmUnit& unit) {
+  for (llvm::Function& function : *unit.module) {
+    if (!function.isDeclaration() || function.getIntrinsicID() != llvm::Intrinsic::not_intrinsic) continue;
+    if (directed_operation(function) || function.use_empty()) continue;
+    const std::vector<llvm::CallBase*> calls = calls_of(function);
+    const std::string place = calls.empty() ? unit.name : unit.place_of(*calls.back());
+    bad_input("{}: the device function {} is not defined", place, source_name(function));
+  }
+}
+
+}  // namespace
+
+void optimize(LlvmUnit& unit) {
+  mark_lane_indices(unit);
+  unit.run_passes(llvm::is_contained(unit.options.disable, kOptimizePass) ? "always-inline,globaldce" : "default<O3>");
+  for (llvm::Function& function : *unit.module) keep_user_locations(function);
+  check_lane_indices(unit);
+  refuse_undefined_functions(unit);
+}
+
+}  // namespace lanewise::codegen::frontend
