@@ -21,6 +21,29 @@ void keep_user_locations(llvm::Function& function) {
   }
 }
 
+std::string type_name(const llvm::Argument& argument) {
+  const llvm::Type* type = argument.getType();
+  if (argument.hasByRefAttr() || type->isAggregateType()) return "struct";
+  if (type->isPointerTy()) return "void*";
+  std::string name;
+  llvm::raw_string_ostream(name) << *type;
+  return name;
+}
+
+// A launch list converts its numbers by the metadata's type names, so every kernel needs them, without typedefs.
+void name_argument_types(llvm::Function& kernel) {
+  llvm::MDNode* types = kernel.getMetadata("kernel_arg_base_type");
+  if (types == nullptr) types = kernel.getMetadata("kernel_arg_type");
+  if (types == nullptr) {
+    llvm::SmallVector<llvm::Metadata*> names;
+    for (const llvm::Argument& argument : kernel.args()) {
+      names.push_back(llvm::MDString::get(kernel.getContext(), type_name(argument)));
+    }
+    types = llvm::MDNode::get(kernel.getContext(), names);
+  }
+  kernel.setMetadata("kernel_arg_type", types);
+}
+
 void refuse_undefined_functions(LlvmUnit& unit) {
   for (llvm::Function& function : *unit.module) {
     if (!function.isDeclaration() || function.getIntrinsicID() != llvm::Intrinsic::not_intrinsic) continue;
@@ -36,7 +59,10 @@ void refuse_undefined_functions(LlvmUnit& unit) {
 void optimize(LlvmUnit& unit) {
   mark_lane_indices(unit);
   unit.run_passes(llvm::is_contained(unit.options.disable, kOptimizePass) ? "always-inline,globaldce" : "default<O3>");
-  for (llvm::Function& function : *unit.module) keep_user_locations(function);
+  for (llvm::Function& function : *unit.module) {
+    keep_user_locations(function);
+    if (is_kernel(function) && !function.isDeclaration()) name_argument_types(function);
+  }
   check_lane_indices(unit);
   refuse_undefined_functions(unit);
 }
