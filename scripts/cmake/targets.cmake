@@ -12,6 +12,9 @@ function(lanewise_precompile name)
   target_compile_options(${name} PRIVATE ${arg_OPTIONS})
   target_link_libraries(${name} PRIVATE fmt::fmt)
   set_target_properties(${name} PROPERTIES CXX_COMPILER_LAUNCHER "" EXPORT_COMPILE_COMMANDS OFF)
+  # Ninja compiles a target without waiting for the libraries it depends on, but it does wait for a custom target.
+  add_custom_target(${name}_ready)
+  add_dependencies(${name}_ready ${name})
   file(CONFIGURE OUTPUT CMakeFiles/${name}.dir/cmake_pch.hxx.pch.sum CONTENT "${arg_HEADERS} ${arg_OPTIONS}")
   set_target_properties(${name} PROPERTIES
                         PRECOMPILED ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.dir/cmake_pch.hxx.pch)
@@ -21,7 +24,7 @@ endfunction()
 function(lanewise_use_precompiled target headers)
   get_target_property(precompiled ${headers} PRECOMPILED)
   target_compile_options(${target} PRIVATE "SHELL:-include-pch \"${precompiled}\"")
-  add_dependencies(${target} ${headers})
+  add_dependencies(${target} ${headers}_ready)
 endfunction()
 
 set(common_headers
