@@ -1,7 +1,7 @@
 #include "codegen/frontend/clang.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "isa/error.h"
 #include "isa/process.h"
@@ -47,6 +47,23 @@ Arguments language_arguments(Language language) {
   return arguments;
 }
 
+bool mentions_wave_size(llvm::StringRef text) {
+  return text.contains("warpSize") || text.contains("WAVEFRONT_SIZE") || text.contains("__shfl");
+}
+
+// Judges by the text, since a constant that was folded into a type or a template leaves no trace in bitcode.
+bool any_header_mentions_wave_size(const std::filesystem::path& list) {
+  if (!std::filesystem::exists(list)) return false;
+  const std::string headers = read_file(list);
+  return llvm::any_of(llvm::split(headers, '\n'), [](llvm::StringRef header) {
+    const bool only_declares = header.ends_with("/hip/hip_runtime.h") || header.ends_with("/hip/hip_runtime_api.h") ||
+                               header.ends_with("/amd_detail/amd_warp_functions.h") ||
+                               header.ends_with("/amd_detail/amd_device_functions.h");
+    if (header.empty() || only_declares) return false;
+    return !std::filesystem::is_regular_file(header.str()) || mentions_wave_size(read_file(header.str()));
+  });
+}
+
 }  // namespace
 
 std::vector<std::string> hip_arguments() {
@@ -63,6 +80,7 @@ std::vector<std::string> hip_arguments() {
 }
 
 Bitcode to_bitcode(const Source& source, u32 wave_size) {
+  const std::string text = source.contents ? *source.contents : read_file(source.path);
   const Language language = source.language.value_or(source.path.ends_with(".cl") ? Language::OpenCl : Language::Hip);
   Command command{.arguments = {llvm_tool(language == Language::Hip ? "clang++" : "clang")}, .input = ""};
   Arguments& arguments = command.arguments;
@@ -80,12 +98,17 @@ Bitcode to_bitcode(const Source& source, u32 wave_size) {
     const std::filesystem::path folder = std::filesystem::path(source.path).parent_path();
     if (!folder.empty()) add(arguments, {"-iquote", as_operand(folder)});
     command.input = with_line_marker(*source.contents, source.path);
-  } else {
-    read_file(source.path);  // Our message for an unreadable file is clearer than the driver's.
   }
   arguments.push_back(source.contents ? "-" : as_operand(source.path));
+
+  const TemporaryFolder scratch;
+  command.environment = {{"CC_PRINT_HEADERS", "1"}, {"CC_PRINT_HEADERS_FILE", scratch / "headers"}};
   ProcessResult result = run_tool(command, source.path);
-  return {.bytes = std::move(result.output), .warnings = std::move(result.errors)};
+  return {.bytes = std::move(result.output),
+          .warnings = std::move(result.errors),
+          .folds_wave_size = mentions_wave_size(text) || llvm::any_of(source.defines, mentions_wave_size) ||
+                             llvm::any_of(source.flags, mentions_wave_size) ||
+                             any_header_mentions_wave_size(scratch / "headers")};
 }
 
 std::vector<u8> assemble(std::string_view text, std::string_view name) {

@@ -16,10 +16,11 @@ std::vector<std::string> hip_arguments();
 struct Bitcode {
   std::string bytes;
   std::string warnings;
+  bool folds_wave_size = false;  // The source may use `warpSize`, so other wave sizes may need other bitcode.
 };
 
 // The device code of a HIP or OpenCL source, not yet optimised or linked with the device libraries; compile() takes
-// it as Language::Llvm. `warpSize` is folded in, so only a source that uses it gives other bytes for another size.
+// it as Language::Llvm.
 Bitcode to_bitcode(const Source& source, u32 wave_size);
 
 // Both give a code object. `name` is for messages.
