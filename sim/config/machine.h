@@ -20,6 +20,7 @@ struct Chip {
   u32 line_bytes = 0;
 
   u32 cus() const { return xcds * cus_per_xcd; }
+  f64 bytes_per_cycle(f64 gigabytes_per_second) const { return gigabytes_per_second * 1e3 / clock_mhz; }
 };
 
 // Slots and registers are counted at 64 lanes; target_of gives them at the wave size.

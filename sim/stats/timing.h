@@ -9,7 +9,8 @@
 
 namespace lanewise {
 using Cycles = u64;  // Of the shader clock.
-}
+inline constexpr Cycles kNever = ~Cycles{0};
+}  // namespace lanewise
 
 namespace lanewise::stats {
 

@@ -1,0 +1,1 @@
+lanewise_library(core FOLDERS issue USES lanewise_exec lanewise_memory)

@@ -1,0 +1,90 @@
+// One compute unit: where waves live, and when each of their instructions issues.
+//
+// The SIMDs take turns. In its turn a SIMD issues at most one instruction per wave and one per pipe. Nothing ticks:
+// each SIMD works out its next turn in which anything can happen. compute_unit.cpp has the comings and goings of
+// work-groups, and issue.cpp the turns.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sim/core/memory_unit.h"
+#include "sim/core/simd.h"
+
+namespace lanewise::core {
+
+class ComputeUnit {
+ public:
+  // `wake` is lowered to the time by which run() must be called.
+  ComputeUnit(const config::Machine& machine, u32 xcd, u32 index, memory::L1Cache& scalar_l1, Cycles& wake);
+
+  void begin_launch(LaunchContext& context);
+
+  bool has_room() const { return free_slots_ >= waves_per_group_ && free_groups_ > 0; }
+  void place(u64 group, Cycles time);
+
+  // Issues what is due in [begin, end), without looking at any other unit.
+  void run(Cycles begin, Cycles end);
+  Cycles next_event() const;
+
+  exec::StoreBuffer& stores() { return stores_; }
+  memory::L1Cache& vector_l1() { return memory_.vector_l1(); }
+  void describe_waves(std::vector<std::string>& lines, size_t most) const;
+
+ private:
+  struct Arrival {
+    u64 group;
+    Cycles time;
+  };
+  static constexpr size_t kIssueClasses = static_cast<size_t>(isa::IssueClass::Vmem) + 1;
+
+  void start_group(const Arrival& arrival);
+  ResidentGroup& take_group();
+  u32 emptiest_simd();
+  void retire(ResidentWave& wave, u32 position, Cycles now);
+  void arrive_at_barrier(ResidentWave& wave);
+  void release_barrier(ResidentGroup& group, Cycles now);
+
+  u32 next_simd() const;
+  void take_turn(u32 index, Cycles now);
+  void plan_turn(u32 index, Cycles earliest);
+  Cycles free_at(const Simd& simd, Pipe pipe) const;
+  void issue(Simd& simd, u32 position, Pipe pipe, Cycles now);
+  void issue_control(ResidentWave& wave, const exec::InstructionInfo& info, Cycles now);
+  void execute(ResidentWave& wave, Cycles now);
+  void resume(ResidentWave& wave, u32 position);
+  bool pass(ResidentWave& wave, WaitCounter& counter);
+  Cycles hold(ResidentWave& wave, stats::Stall cause, Cycles until);
+  Pipe next_pipe(const ResidentWave& wave) const;
+
+  // The first turn of a SIMD that is not before `time`.
+  Cycles turn_at(u32 simd, Cycles time) const { return time + ((simd - time) & (turn_cycles_ - 1)); }
+
+  LaunchContext* context_ = nullptr;
+  u32 waves_per_group_ = 0;
+  u32 free_slots_ = 0;
+  u32 free_groups_ = 0;
+  u32 turn_cycles_;   // Between two turns of one SIMD; a power of two.
+  u32 issue_cycles_;  // Between two instructions of one wave; a whole number of turns.
+  Cycles end_ = 0;
+  std::array<Cycles, kPipes> pipe_free_at_ = {};  // Except the vector ALUs, the SIMDs share the pipes.
+  std::array<u32, kIssueClasses> valu_cycles_ = {};
+  std::vector<Cycles> next_turns_;
+  std::vector<Simd> simds_;
+  u32 last_simd_ = 0;  // To have had a turn.
+  u32 filled_simd_ = 0;
+
+  config::Cu config_;
+  u32 dispatch_cycles_;
+  exec::Placement placement_;  // Of its first work-group.
+  u32 chip_units_;
+  Cycles& wake_;
+  std::vector<Arrival> arrivals_;
+  std::vector<std::unique_ptr<ResidentGroup>> groups_;
+  std::vector<ResidentGroup*> spare_groups_;
+  exec::StoreBuffer stores_;
+  MemoryUnit memory_;
+};
+
+}  // namespace lanewise::core

@@ -1,0 +1,227 @@
+// A compute unit's turns: which wave issues, what that costs, and whom the time is charged to.
+#include <algorithm>
+#include <bit>
+
+#include "sim/core/compute_unit.h"
+
+namespace lanewise::core {
+namespace {
+
+using exec::StepKind;
+using isa::IssueClass;
+using stats::Stall;
+
+constexpr u32 kSleepUnitCycles = 64;
+
+constexpr Pipe pipe_of(IssueClass issue_class) {
+  switch (issue_class) {
+    case IssueClass::Salu:
+    case IssueClass::Smem: return Pipe::Scalar;
+    case IssueClass::Branch: return Pipe::Branch;
+    case IssueClass::Internal: return Pipe::None;
+    case IssueClass::Lds: return Pipe::Lds;
+    case IssueClass::Vmem: return Pipe::Vmem;
+    default: return Pipe::Valu;
+  }
+}
+
+// By pipe. A wave that needs none is never kept waiting.
+constexpr std::array<Stall, kPipes + 1> kBusyCauses = {Stall::ValuBusy, Stall::ScalarBusy, Stall::ScalarBusy,
+                                                       Stall::LdsBusy,  Stall::VmemBusy,   Stall::Issued};
+
+constexpr bool touches_only_its_wave(StepKind kind) {
+  return kind == StepKind::Arithmetic || kind == StepKind::Branch || kind == StepKind::Wait;
+}
+
+}  // namespace
+
+void ComputeUnit::run(Cycles begin, Cycles end) {
+  end_ = end;
+  memory_.begin_quantum(begin, end);
+  for (const Arrival& arrival : arrivals_) start_group(arrival);
+  arrivals_.clear();
+  for (u32 index = 0; index < simds_.size(); ++index) {
+    for (u64 waves = simds_[index].take_blocked(); waves != 0; waves &= waves - 1) {
+      const u32 position = std::countr_zero(waves);
+      resume(simds_[index].wave(position), position);
+    }
+    plan_turn(index, begin);
+  }
+  for (u32 index = next_simd(); next_turns_[index] < end; index = next_simd()) take_turn(index, next_turns_[index]);
+}
+
+Cycles ComputeUnit::next_event() const { return std::min(next_turns_[next_simd()], memory_.next_event()); }
+
+// With narrow waves several SIMDs have a turn in one cycle. The search goes round so that none always comes first.
+u32 ComputeUnit::next_simd() const {
+  const u32 count = next_turns_.size();
+  u32 best = last_simd_;
+  Cycles earliest = kNever;
+  for (u32 tried = 0, index = last_simd_; tried < count; ++tried) {
+    index = index + 1 == count ? 0 : index + 1;
+    best = next_turns_[index] < earliest ? index : best;
+    earliest = std::min(earliest, next_turns_[index]);
+  }
+  return best;
+}
+
+void ComputeUnit::take_turn(u32 index, Cycles now) {
+  Simd& simd = simds_[index];
+  if (simd.next_wake() <= now) simd.wake(now);
+  const Simd::ReadySets ready = simd.ready();  // A copy, as waves that issue become ready for the next turn.
+  for (size_t number = 0; number < kPipes; ++number) {
+    const Pipe pipe = static_cast<Pipe>(number);
+    if (ready[number] == 0 || free_at(simd, pipe) > now) continue;
+    pipe_free_at_[number] = now + 1;
+    last_simd_ = index;
+    issue(simd, simd.grant(pipe, ready[number]), pipe, now);
+  }
+  // Youngest first, since a wave that retires moves the younger ones.
+  simd.clear_ready(ready[kPipes], Pipe::None);
+  for (u64 waves = ready[kPipes]; waves != 0; waves ^= std::bit_floor(waves)) {
+    const u32 position = std::bit_width(waves) - 1;
+    if (ResidentWave& wave = simd.wave(position); wave.ending) {
+      retire(wave, position, now);
+    } else {
+      issue(simd, position, Pipe::None, now);
+    }
+  }
+  plan_turn(index, now + 1);
+}
+
+void ComputeUnit::plan_turn(u32 index, Cycles earliest) {
+  const Simd& simd = simds_[index];
+  Cycles next = simd.ready()[kPipes] != 0 ? 0 : simd.next_wake();
+  for (size_t pipe = 0; pipe < kPipes; ++pipe) {
+    next = std::min(next, simd.ready()[pipe] != 0 ? free_at(simd, static_cast<Pipe>(pipe)) : kNever);
+  }
+  next_turns_[index] = next == kNever ? kNever : turn_at(index, std::max(next, earliest));
+}
+
+Cycles ComputeUnit::free_at(const Simd& simd, Pipe pipe) const {
+  const Cycles port = pipe_free_at_[static_cast<size_t>(pipe)];
+  switch (pipe) {
+    case Pipe::Valu: return simd.valu_free_at;
+    case Pipe::Lds: return std::max(port, memory_.lds_room_at());
+    case Pipe::Vmem: return std::max(port, memory_.vector_room_at());
+    default: return port;
+  }
+}
+
+void ComputeUnit::issue(Simd& simd, u32 position, Pipe pipe, Cycles now) {
+  ResidentWave& wave = simd.wave(position);
+  const exec::InstructionInfo& info = context_->infos[wave.pc];
+  stats::Stalls& stalls = context_->timing.instructions[wave.pc].stalls;
+  stalls[kBusyCauses[static_cast<size_t>(pipe)]] += now - wave.ready_at;
+  stalls[Stall::Issued] += issue_cycles_;
+  wave.ready_at = now + issue_cycles_;
+  wave.last_pc = wave.pc;
+
+  if (wave.lead.instructions == 0) execute(wave, now);
+  --wave.lead.instructions;
+  ++wave.pc;
+  if (pipe == Pipe::Valu) {
+    simd.valu_free_at = now + valu_cycles_[static_cast<size_t>(info.issue)];
+  } else {
+    issue_control(wave, info, now);
+    if (wave.at_barrier) return release_barrier(*wave.group, now);
+    if (wave.vm.holds_wave() || wave.lgkm.holds_wave()) return resume(wave, position);
+    wave.vm.end_wait();
+    wave.lgkm.end_wait();
+  }
+  if (wave.ready_at == now + turn_cycles_) {
+    simd.make_ready(position, next_pipe(wave));
+  } else {
+    simd.sleep(position, wave.ready_at, next_pipe(wave));
+  }
+}
+
+// What an instruction does to its wave's time, beyond being issued.
+void ComputeUnit::issue_control(ResidentWave& wave, const exec::InstructionInfo& info, Cycles now) {
+  switch (info.kind) {
+    case StepKind::Arithmetic:
+      if (info.idle > 1) hold(wave, Stall::Nop, now + info.idle * issue_cycles_);
+      if (info.writes_mode) hold(wave, Stall::ModeWrite, wave.ready_at + config_.mode_write_cycles);
+      break;
+    case StepKind::Branch:
+      wave.pc = wave.lead.targets[wave.lead.branches_issued++];
+      if (wave.pc != wave.last_pc + 1) hold(wave, Stall::Branch, wave.ready_at + config_.taken_branch_cycles);
+      break;
+    case StepKind::Wait:
+      wave.vm.wait_for(info.vm_limit);
+      wave.lgkm.wait_for(info.lgkm_limit);
+      break;
+    case StepKind::Sleep: hold(wave, Stall::Nop, now + info.idle * kSleepUnitCycles); break;
+    case StepKind::Barrier: arrive_at_barrier(wave); break;
+    case StepKind::End:
+      wave.ending = true;
+      wave.vm.wait_for(0);
+      wave.lgkm.wait_for(0);
+      --wave.group->running;
+      release_barrier(*wave.group, now);
+      break;
+    default: break;  // execute() has started the access.
+  }
+}
+
+// Executes the step at wave.pc at its time, and then as many more as nothing outside the wave can notice.
+void ComputeUnit::execute(ResidentWave& wave, Cycles now) {
+  exec::Wave& state = *wave.state;
+  Lead& lead = wave.lead;
+  lead.branches_issued = 0;
+  u32 branches = 0;
+  const exec::InstructionInfo* info = &context_->infos[state.pc];
+  do {
+    context_->executor.step(state, now, stores_);
+    lead.instructions += info->step_length;
+    switch (info->kind) {
+      case StepKind::Arithmetic:
+      case StepKind::Sleep: break;
+      case StepKind::Branch: lead.targets[branches++] = state.pc; break;
+      case StepKind::Wait:
+        if (wave.atomic_results_at > now) return;
+        break;
+      case StepKind::Barrier:
+      case StepKind::End: return;
+      default:
+        memory_.issue(wave, *info, now);
+        if (info->direction == exec::Direction::Atomic && info->kind != StepKind::Lds) wave.atomic_results_at = end_;
+    }
+    info = &context_->infos[state.pc];
+  } while (touches_only_its_wave(info->kind) && branches < Lead::kMaxBranches &&
+           lead.instructions < Lead::kMaxInstructions);
+}
+
+// Puts a wave that is in no set to sleep until its counters let it go on, or blocks it if that time is not known.
+void ComputeUnit::resume(ResidentWave& wave, u32 position) {
+  Simd& simd = simds_[wave.simd];
+  if (!pass(wave, wave.vm) || !pass(wave, wave.lgkm)) return simd.block(position);
+  simd.sleep(position, wave.ready_at, next_pipe(wave));
+  next_turns_[wave.simd] = std::min(next_turns_[wave.simd], wave.ready_at);
+}
+
+bool ComputeUnit::pass(ResidentWave& wave, WaitCounter& counter) {
+  while (counter.holds_wave()) {
+    Outstanding& access = counter.oldest();
+    if (access.completion.missing_lines > 0) return false;
+    context_->timing.instructions[access.pc].waited_for += hold(wave, access.cause, access.completion.time);
+    counter.pop();
+    memory_.release(access);
+  }
+  counter.end_wait();
+  return true;
+}
+
+// Keeps the wave until its SIMD's first turn from `until` on. Returns the cycles charged to its last instruction.
+Cycles ComputeUnit::hold(ResidentWave& wave, Stall cause, Cycles until) {
+  const Cycles held = turn_at(wave.simd, std::max(until, wave.ready_at)) - wave.ready_at;
+  context_->timing.instructions[wave.last_pc].stalls[cause] += held;
+  wave.ready_at += held;
+  return held;
+}
+
+Pipe ComputeUnit::next_pipe(const ResidentWave& wave) const {
+  return wave.ending ? Pipe::None : pipe_of(context_->infos[wave.pc].issue);
+}
+
+}  // namespace lanewise::core

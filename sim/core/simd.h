@@ -1,0 +1,79 @@
+// The waves of one SIMD, sorted by what each needs next. A wave is ready for a pipe, asleep until a known time, or in
+// neither state while it waits for a barrier or for memory.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "sim/core/issue/policy.h"
+#include "sim/core/resident.h"
+
+namespace lanewise::core {
+
+// In one turn a SIMD issues at most one instruction to each pipe. Waits, barriers and s_nop need none.
+enum class Pipe : u8 { Valu, Scalar, Branch, Lds, Vmem, None };
+inline constexpr size_t kPipes = static_cast<size_t>(Pipe::None);
+
+// A wave's position is its rank by age, and sets of waves are masks of positions.
+class Simd {
+ public:
+  using ReadySets = std::array<u64, kPipes + 1>;
+
+  explicit Simd(std::unique_ptr<IssuePolicy> policy) : policy_(std::move(policy)) {}
+
+  u32 size() const { return slots_.size(); }
+  ResidentWave& wave(u32 position) const { return *slots_[position].wave; }
+  u32 position_of(const ResidentWave& wave) const;
+  u32 add(ResidentWave& wave);
+  void remove(u32 position);  // Younger waves move down.
+
+  const ReadySets& ready() const { return ready_; }
+  void make_ready(u32 position, Pipe pipe) { ready_[static_cast<size_t>(pipe)] |= bit(position); }
+  void clear_ready(u64 waves, Pipe pipe) { ready_[static_cast<size_t>(pipe)] &= ~waves; }
+
+  // Lets the policy choose one of `waves`, which is then no longer ready.
+  u32 grant(Pipe pipe, u64 waves) {
+    u64& last = last_[static_cast<size_t>(pipe)];
+    const u32 position = (waves & (waves - 1)) == 0 ? std::countr_zero(waves) : policy_->pick({waves, last});
+    last = bit(position);
+    clear_ready(last, pipe);
+    return position;
+  }
+
+  void sleep(u32 position, Cycles until, Pipe pipe) {
+    slots_[position].wake_at = until;
+    slots_[position].pipe = pipe;
+    sleeping_ |= bit(position);
+    next_wake_ = std::min(next_wake_, until);
+  }
+  Cycles next_wake() const { return next_wake_; }
+  void wake(Cycles now);
+
+  // Waves that wait for an access whose end is not known yet.
+  void block(u32 position) { blocked_ |= bit(position); }
+  u64 take_blocked() { return std::exchange(blocked_, 0); }
+
+  Cycles valu_free_at = 0;
+
+ private:
+  struct Slot {
+    ResidentWave* wave = nullptr;
+    Cycles wake_at = 0;
+    Pipe pipe = Pipe::None;
+  };
+
+  static u64 bit(u32 position) { return u64{1} << position; }
+
+  ReadySets ready_ = {};
+  u64 sleeping_ = 0;
+  u64 blocked_ = 0;
+  Cycles next_wake_ = kNever;
+  std::array<u64, kPipes> last_ = {};
+  std::vector<Slot> slots_;
+  std::unique_ptr<IssuePolicy> policy_;
+};
+
+}  // namespace lanewise::core

@@ -1,0 +1,1 @@
+lanewise_library(gpu USES lanewise_core)

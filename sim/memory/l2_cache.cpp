@@ -1,0 +1,55 @@
+#include "sim/memory/l2_cache.h"
+
+#include <utility>
+
+namespace lanewise::memory {
+
+L2Cache::L2Cache(const config::Machine& machine, u32 xcd) {
+  channels_.reserve(machine.l2.channels);
+  for (u32 index = 0; index < machine.l2.channels; ++index) channels_.emplace_back(machine, xcd, index);
+}
+
+void L2Cache::connect(Port& port) {
+  port.index = ports_.size();
+  ports_.push_back(&port);
+}
+
+void L2Cache::run(Cycles begin, Cycles end) {
+  for (Port* port : ports_) {
+    if (port->requests.empty()) continue;
+    arrivals_.insert(arrivals_.end(), port->requests.begin(), port->requests.end());
+    port->requests.clear();
+  }
+  if (arrivals_.empty() && next_event_ >= end) return;
+  order_.sort(arrivals_);
+  for (const Request& request : arrivals_) channel_of(request.line).accept(request);
+  arrivals_.clear();
+
+  next_event_ = kNever;
+  for (L2Channel& channel : channels_) {
+    channel.serve(begin, end, ports_, transfers_);
+    next_event_ = std::min(next_event_, channel.next_event());
+  }
+}
+
+void L2Cache::finish_quantum() {
+  if (transfers_.empty()) return;
+  transfers_.clear();
+  for (L2Channel& channel : channels_) channel.answer_waiters(ports_);
+}
+
+void L2Cache::write_back(Cycles time, std::vector<Transfer>& to_memory) {
+  for (L2Channel& channel : channels_) channel.write_back(time, to_memory);
+}
+
+void L2Cache::clear() {
+  for (L2Channel& channel : channels_) channel.tags().clear();
+}
+
+stats::Traffic L2Cache::take_traffic() {
+  stats::Traffic sum;
+  for (L2Channel& channel : channels_) sum += std::exchange(channel.traffic(), {});
+  return sum;
+}
+
+}  // namespace lanewise::memory

@@ -1,0 +1,80 @@
+// Which lines a set-associative cache holds, replacing the least recently used. There is no data.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <vector>
+
+#include "sim/memory/line.h"
+
+namespace lanewise::memory {
+
+struct LineState {
+  u16 miss_slot : 15 = 0;  // The slot of the miss queue through which it was fetched.
+  u16 dirty : 1 = 0;
+};
+
+// Ways come in sixteens so that the loops over them compile to a few SIMD instructions.
+struct alignas(64) WayGroup {
+  static constexpr u32 kWays = 16;
+
+  WayGroup() { lines.fill(kNoLine); }
+
+  std::array<Line, kWays> lines;
+  std::array<u8, kWays> recency = {};  // 0 if empty. The newest has the number of ways, the next one less, and so on.
+  std::array<LineState, kWays> states = {};
+};
+
+class CacheSet {
+ public:
+  struct Fill {
+    LineState& state;
+    Line dirty_victim;  // Or kNoLine.
+  };
+
+  CacheSet(std::span<WayGroup> groups, u8 ways) : groups_(groups), ways_(ways) {}
+
+  LineState* use(Line line);  // Null if the line is absent; otherwise it becomes the newest.
+  Fill fill(Line line);       // The line must be absent.
+  void remove(Line line);
+
+ private:
+  void make_newest(WayGroup& group, u32 way);
+
+  std::span<WayGroup> groups_;
+  u8 ways_;
+};
+
+class TagArray {
+ public:
+  // A slice of a cache that is dealt over several channels sees one line in every `channels`.
+  TagArray(u64 lines, u32 ways, u32 channels = 1);
+
+  CacheSet set_of(Line line) {
+    const u32 set = spread(line / channels_, sets_);
+    std::vector<WayGroup>& block = blocks_[set / kBlockSets];
+    if (block.empty()) allocate(block);
+    used_ = true;
+    return {{&block[set % kBlockSets * groups_per_set_], groups_per_set_}, ways_};
+  }
+
+  void remove(Line line);
+  void clear();
+  void clean(std::vector<Line>& dirty);  // Appends the lines that were dirty.
+
+ private:
+  // Sets are allocated in blocks when first used, so that a small kernel does not pay for a large cache.
+  static constexpr u32 kBlockSets = 16;
+
+  void allocate(std::vector<WayGroup>& block) const;
+
+  u32 sets_;
+  u32 channels_;
+  u32 groups_per_set_;
+  u8 ways_;
+  bool used_ = false;
+  std::vector<std::vector<WayGroup>> blocks_;
+};
+
+}  // namespace lanewise::memory
