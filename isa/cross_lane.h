@@ -7,6 +7,22 @@
 
 namespace lanewise::isa {
 
+// Values of dpp_ctrl. Below 0x100 it is a quad permutation; the row shifts and the broadcast add their operand.
+enum DppControl : u16 {
+  DppRowShiftLeft = 0x100,
+  DppRowShiftRight = 0x110,
+  DppRowRotateRight = 0x120,
+  DppWaveShiftLeft = 0x130,
+  DppWaveRotateLeft = 0x134,
+  DppWaveShiftRight = 0x138,
+  DppWaveRotateRight = 0x13C,
+  DppRowMirror = 0x140,
+  DppRowHalfMirror = 0x141,
+  DppRowBroadcast15 = 0x142,
+  DppRowBroadcast31 = 0x143,
+  DppRowNewBroadcast = 0x150,
+};
+
 bool is_valid_dpp_control(u32 control);
 
 // Whether row_mask and bank_mask let `lane` write its result.

@@ -199,6 +199,8 @@ struct OpInfo {
   u8 negatable = 0;          // Bit i: source i takes neg and abs.
   i8 literal_source = -1;    // The source that is always a literal: v_fmamk, v_fmaak, s_setreg_imm32_b32.
   bool scalar_dst = false;   // `dst` is an SGPR.
+  bool agpr_dst = false;     // `dst` is an AGPR.
+  bool agpr_source = false;  // So is src0.
   Opcode swapped = nullptr;  // See commuted().
 
   bool has(Feature feature) const { return (features & feature) != 0; }

@@ -20,8 +20,8 @@ namespace lanewise::isa {
 
 // The rounding that the host must have for a row that `rounds`.
 inline Rounding required_rounding(Opcode op, u32 mode) {
-  const u32 field = mode & op->mode_fields & (kModeRoundF32 | kModeRoundF64);
-  return static_cast<Rounding>((field | field >> 2) & 3);
+  const u32 fields = mode & op->mode_fields;
+  return static_cast<Rounding>(((op->mode_fields & kModeRoundF32) != 0 ? fields : fields >> 2) & 3);
 }
 
 // Gives this thread the default floating-point environment, and restores the old one at the end of its life.
