@@ -5,6 +5,7 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 #include <sstream>
 #include <utility>
@@ -217,7 +218,9 @@ Node parse_setting(std::string_view setting) {
 
 std::string quote(std::string_view text) {
   YAML::Emitter emitter;
-  emitter << std::string(text);
+  const bool is_plain =
+      std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) || c == '_' || c == '-'; });
+  emitter << YAML::EscapeNonAscii << (is_plain ? YAML::Auto : YAML::DoubleQuoted) << std::string(text);
   return emitter.c_str();
 }
 

@@ -5,6 +5,7 @@
 
 #include "sim/config/names.h"
 #include "sim/experiment/element_type.h"
+#include "sim/report/format.h"
 
 namespace lanewise::experiment {
 namespace {
@@ -115,8 +116,8 @@ std::vector<Bytes> encode_args(const Node& args, std::span<const isa::KernelArg>
   if (args.items().size() != parameters.size()) {
     std::vector<std::string> described;
     for (const isa::KernelArg& parameter : parameters) described.push_back(describe(parameter));
-    args.fail("the kernel takes {} arguments ({}), not {}", parameters.size(), config::join(described),
-              args.items().size());
+    args.fail("the kernel takes {} ({}), not {}", report::counted(parameters.size(), "argument"),
+              config::join(described), args.items().size());
   }
   std::vector<Bytes> encoded;
   for (size_t i = 0; i < parameters.size(); ++i) {

@@ -1,1 +1,1 @@
-lanewise_library(report USES lanewise_config nlohmann_json::nlohmann_json)
+lanewise_library(report USES lanewise_config lanewise_stats nlohmann_json::nlohmann_json)

@@ -1,0 +1,181 @@
+#include "sim/cli/commands.h"
+
+#include "sim/cli/arguments.h"
+#include "sim/cli/output.h"
+#include "sim/config/names.h"
+#include "sim/experiment/catalogue.h"
+#include "sim/experiment/compile_file.h"
+#include "sim/experiment/run.h"
+#include "sim/report/json.h"
+#include "sim/report/text.h"
+
+namespace lanewise::cli {
+namespace {
+
+config::Config load_config(const Arguments& args, std::span<const std::string> settings) {
+  return config::load_config(args.value("gpu").value_or(std::string(config::kDefaultGpu)), settings);
+}
+
+std::vector<std::string> comma_separated(const Arguments& args, const std::string& option) {
+  return config::split_list(config::join(args.values(option)));
+}
+
+int run(const Arguments& args) {
+  const std::string& target = args.operands()[0];
+  const auto json = args.value("json");
+  check_output(json, target);
+  const experiment::Settings settings = experiment::split_settings(args.values("set"));
+  const config::Config config = load_config(args, settings.config);
+  const experiment::Workload workload = experiment::find_workload(target, settings.params, args.rest());
+
+  const experiment::Outcome outcome = experiment::run_workload(
+      workload, config, {.functional = args.has("functional"), .check = args.has("check"), .progress = true});
+  if (outcome.result) {
+    const bool stdout_is_free = std::holds_alternative<experiment::LaunchList>(workload.job) && json != kStdout;
+    if (json) write_output(*json, report::to_json(*outcome.result, config));
+    (stdout_is_free ? print : print_error)(report::run_report(workload.name, *outcome.result, config));
+  }
+  for (const std::string& failure : outcome.failures) print_error("lanewise: " + failure + "\n");
+  return outcome.exit_status;
+}
+
+// The text that was asked for, or else the code object.
+std::string product(const codegen::Compilation& compilation, const codegen::Inspection& inspection) {
+  if (!inspection.passes.empty()) return compilation.ir;
+  return inspection.assembly ? compilation.assembly : std::string(compilation.elf.begin(), compilation.elf.end());
+}
+
+int compile(const Arguments& args) {
+  const codegen::Source source{
+      .path = args.operands()[0], .defines = args.values("define"), .include_paths = args.values("include")};
+  const codegen::Inspection inspection{.assembly = args.has("assembly"),
+                                       .passes = comma_separated(args, "passes"),
+                                       .print_after = comma_separated(args, "print-after")};
+  const bool stops_early = !inspection.passes.empty();
+  const auto json = args.value("json");
+  auto output = args.value("output");
+  if (!output && (inspection.assembly || stops_early)) output = kStdout;
+  if (stops_early && (inspection.assembly || json)) bad_input("--passes gives IR, so it cannot go with -S or --json");
+  if (json && json == output) bad_input("the code and the JSON would both go to {}; use -o", *json);
+  check_output(output, source.path);
+  check_output(json, source.path);
+  const config::Config config = load_config(args, args.values("set"));
+
+  const auto [compilation, result] = experiment::compile_file(source, config, inspection);
+  print_error(compilation.warnings);
+  print(compilation.dumps);
+  if (output) write_output(*output, product(compilation, inspection));
+  if (json) write_output(*json, report::to_json(result, config, report::Fields::Static));
+  if (args.has("stats")) {
+    for (const auto& [pass, counter, value] : compilation.statistics) {
+      print_error(fmt::format("{:>8}  {}: {}\n", value, pass, counter));
+    }
+  }
+  if (output != kStdout && json != kStdout && !stops_early) print(report::compile_report(result));
+  return 0;
+}
+
+int show_config(const Arguments& args) {
+  print(config::to_yaml(load_config(args, args.values("set")), config::Explain::Yes));
+  return 0;
+}
+
+int list(const Arguments&) {
+  print(experiment::catalogue());
+  return 0;
+}
+
+struct Command {
+  std::string name;
+  Syntax syntax;
+  int (*action)(const Arguments&);
+};
+
+std::vector<Command> commands() {
+  const Option gpu = {"gpu", "NAME|FILE", "The machine and its compiler (default: mi300a)."};
+  const Option set = {"set", "KEY=VALUE", "Change a key. `lanewise config` shows them all.", true};
+  const Option json = {"json", "FILE", "Write the results as JSON; - for stdout."};
+  return {
+      {"run",
+       {.name = "lanewise run",
+        .operand = "TARGET",
+        .summary = "Simulate a workload and report what limits it.\n"
+                   "TARGET is a bundled workload's name, a workload YAML file, a HIP source file\n"
+                   "or a HIP executable. --set params.NAME=VALUE changes a workload's parameter.",
+        .options = {gpu,
+                    set,
+                    {"functional", "", "Skip timing."},
+                    {"check", "", "Fault on a use of a load that was not waited for."},
+                    json},
+        .unsupported = {"--sample", "--html", "--trace"},
+        .takes_rest = true},
+       run},
+      {"compile",
+       {.name = "lanewise compile",
+        .operand = "FILE",
+        .summary = "Compile kernels and show their registers and occupancy.\n"
+                   "FILE is .cl, .hip, .ll, .bc, .s, .hsaco, or Lanewise's own IR as .lir.",
+        .options = {{"output,o", "OUT", "Write the code object, or the text, here."},
+                    {"assembly,S", "", "Give assembly; to stdout without -o."},
+                    gpu,
+                    set,
+                    {"define,D", "NAME[=VALUE]", "Define a macro.", true},
+                    {"include,I", "DIR", "Search here for headers.", true},
+                    {"passes", "LIST", "Run just these passes, and give the IR."},
+                    {"print-after", "PASS", "Print the IR after this pass, or `all`.", true},
+                    {"stats", "", "Print what each pass did."},
+                    json}},
+       compile},
+      {"config",
+       {.name = "lanewise config",
+        .summary = "Print the resolved configuration, with each key explained.",
+        .options = {gpu, set}},
+       show_config},
+      {"list", {.name = "lanewise list", .summary = "List the workloads, GPUs, passes and policies."}, list},
+  };
+}
+
+std::string overview() {
+  std::string text = "Lanewise compiles GPU kernels and runs them on a cycle-approximate model.\n\n";
+  text += "Usage: lanewise COMMAND [OPTION]...\n\n";
+  for (const auto& [name, syntax, action] : commands()) {
+    text +=
+        fmt::format("  {:<14}{}\n", name + " " + syntax.operand, syntax.summary.substr(0, syntax.summary.find('\n')));
+  }
+  return text +
+         "\nTry `lanewise run mandelbrot`, `lanewise COMMAND --help` or `lanewise --version`.\n"
+         "Exit status: 0 fine; 1 wrong result, fault or failed program; 2 bad input.\n";
+}
+
+[[noreturn]] void refuse_command(const std::string& name) {
+  for (const char* unsupported : {"sweep", "compare", "regress", "correlate"}) {
+    if (name == unsupported) bad_input("`lanewise {}` is not supported in this version", name);
+  }
+  std::vector<std::string> names;
+  for (const Command& command : commands()) names.push_back(command.name);
+  bad_input("no command \"{}\"; {}", name, config::suggest(name, names));
+}
+
+}  // namespace
+
+int dispatch(std::span<const std::string> words) {
+  if (words.empty()) {
+    print_error(overview());
+    return 2;
+  }
+  const std::string& name = words[0];
+  if (name == "--version" || name == "--help" || name == "-h" || name == "help") {
+    print(name == "--version" ? "lanewise " LANEWISE_VERSION "\n" : overview());
+    return 0;
+  }
+  for (const Command& command : commands()) {
+    if (command.name != name) continue;
+    const Arguments args(command.syntax, words.subspan(1));
+    if (!args.has("help")) return command.action(args);
+    print(help_text(command.syntax));
+    return 0;
+  }
+  refuse_command(name);
+}
+
+}  // namespace lanewise::cli

@@ -1,0 +1,10 @@
+#include <string>
+#include <vector>
+
+#include "sim/cli/commands.h"
+#include "sim/cli/output.h"
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  return lanewise::cli::exit_status_of("lanewise", [&] { return lanewise::cli::dispatch(words); });
+}

@@ -1,0 +1,33 @@
+#include "sim/experiment/run.h"
+
+#include "sim/experiment/launch_list_run.h"
+
+namespace lanewise::experiment {
+namespace {
+
+Outcome run_launch_list(const LaunchList& list, const config::Config& config, const runtime::RunOptions& options) {
+  LaunchListRun run(list, config, options);
+  run.launch_all();
+  Outcome outcome{.result = run.result()};
+  for (const Expectation& expectation : list.expectations) {
+    if (auto failure = run.check(expectation)) outcome.failures.push_back(std::move(*failure));
+  }
+  if (!list.expectations.empty()) outcome.result->verified = outcome.failures.empty();
+  outcome.exit_status = outcome.failures.empty() ? 0 : 1;
+  return outcome;
+}
+
+}  // namespace
+
+Outcome run_workload(const Workload& workload, const config::Config& config, const runtime::RunOptions& options) {
+  if (const auto* list = std::get_if<LaunchList>(&workload.job)) return run_launch_list(*list, config, options);
+
+  runtime::ProgramRun run = runtime::run_program(std::get<runtime::Program>(workload.job), config, options);
+  Outcome outcome{.result = std::move(run.result), .exit_status = run.exit_status};
+  if (!outcome.result) return outcome;
+  if (workload.checks_itself) outcome.result->verified = run.status == 0;
+  if (run.status != 0) outcome.failures.push_back(fmt::format("{} exited with status {}", workload.name, run.status));
+  return outcome;
+}
+
+}  // namespace lanewise::experiment

@@ -1,0 +1,3 @@
+program: scale.hip
+params: {word: hello}
+args: [$word]

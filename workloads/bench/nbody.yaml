@@ -1,0 +1,9 @@
+description: arithmetic
+source: nbody.cl
+params: {light: 524288, heavy: 32}
+buffers:
+  light: {type: f32, count: [$light, 4], random: {seed: 1}}
+  heavy: {type: f32, count: [$heavy, 4], random: {seed: 2}}
+  pull: {type: f32, count: [$light, 4], fill: 0}
+launches:
+  - {kernel: nbody, global: [$light], local: [256], args: [light, heavy, pull, $heavy]}
