@@ -4,6 +4,7 @@
 #include <array>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,7 +26,7 @@ using Address = u64;
 // A code object in device memory. It lives as long as its device.
 struct Module {
   std::string name;  // For messages.
-  isa::CodeObject code;
+  const isa::CodeObject& code;
   Address base = 0;
 
   // Takes a symbol, or the source name of a C++ kernel. The error lists the kernels that there are.
@@ -34,6 +35,15 @@ struct Module {
 
 struct Buffer {
   Address address = 0;
+  u64 bytes = 0;
+};
+
+struct Transfer {
+  enum class Kind : u8 { ToDevice, FromDevice, WithinDevice, Fill };
+
+  Kind kind = Kind::ToDevice;
+  Address to = 0;
+  Address from = 0;
   u64 bytes = 0;
 };
 
@@ -64,17 +74,33 @@ class Device {
   // New memory holds zeros.
   Address allocate(u64 bytes);
   void free(Address address);
+  u64 free_bytes() const;
 
+  bool owns(Address address) const;    // Whether it is a device address, allocated or not.
+  bool shares_host_addresses() const;  // Whether a device address is also a host pointer to the same bytes.
+  std::optional<Buffer> buffer_at(Address address) const;  // The allocation or loaded module that holds it.
+
+  // Each range must lie within one buffer.
   void write(Address to, std::span<const u8> from);
   void read(Address from, std::span<u8> to) const;
   void copy(Address to, Address from, u64 bytes);
   void fill(Address to, u64 bytes, std::span<const u8> pattern);
 
+  // The two halves of those, for copies of other shapes. `view` takes no simulated time, and `spend` moves no bytes.
+  std::span<u8> view(Address address, u64 bytes) const;
+  void spend(const Transfer& transfer) const;
+
+  // Throws if the launch cannot run on this device, as `launch` does before it starts.
+  void validate(const isa::Kernel& kernel, const Launch& launch) const;
+
   // Returns when the kernel has ended.
   void launch(const Module& module, const isa::Kernel& kernel, const Launch& launch);
 
-  // Simulated time since the device was made. It stands still in a functional run.
-  f64 now_seconds() const;
+  // Gives the simulated seconds since the device was made. Time stands still in a functional run.
+  f64 record_event();
+
+  // With sim.dump_buffers set, a buffer goes to a file when it is freed. This writes those that are still allocated.
+  void dump_buffers() const;
 
   stats::Result result() const;
 

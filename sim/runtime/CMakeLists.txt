@@ -1,0 +1,9 @@
+lanewise_library(runtime USES lanewise_codegen lanewise_config lanewise_exec lanewise_gpu lanewise_report lanewise_stats)
+# The cache of compiled code is keyed by it.
+target_link_options(lanewise_runtime INTERFACE LINKER:--build-id)
+
+lanewise_subfolders()
+
+# What run_program needs at run time.
+add_custom_target(lanewise_programs)
+add_dependencies(lanewise_programs lanewise_hip lanewise-hipcc)

@@ -1,0 +1,283 @@
+#include "sim/runtime/device.h"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+#include <map>
+
+#include "isa/error.h"
+#include "isa/resources.h"
+#include "sim/config/config.h"
+#include "sim/exec/executor.h"
+#include "sim/exec/functional.h"
+#include "sim/gpu/gpu.h"
+#include "sim/report/progress.h"
+#include "sim/runtime/compiler.h"
+#include "sim/runtime/launch_log.h"
+#include "sim/runtime/launch_request.h"
+#include "sim/stats/kernel_summary.h"
+
+namespace lanewise::runtime {
+namespace {
+
+// Ours and that of the compilers that we have run.
+f64 cpu_seconds() {
+  f64 seconds = 0;
+  for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+    rusage usage = {};
+    getrusage(who, &usage);
+    seconds += usage.ru_utime.tv_sec + usage.ru_stime.tv_sec + 1e-6 * (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+  }
+  return seconds;
+}
+
+// Work done for the host program: it is timed, and neither sees nor changes the program's floating-point state.
+class HostWork {
+ public:
+  explicit HostWork(f64& total_seconds) : total_seconds_(total_seconds) {}
+  ~HostWork() { total_seconds_ += cpu_seconds() - start_; }
+  HostWork(const HostWork&) = delete;
+  HostWork& operator=(const HostWork&) = delete;
+
+ private:
+  exec::FloatScope float_scope_;
+  f64& total_seconds_;
+  f64 start_ = cpu_seconds();
+};
+
+struct LoadedModule {
+  LoadedModule(std::string name, isa::CodeObject code, exec::DeviceMemory& memory, u32 wave_size)
+      : program(std::move(code), memory, wave_size), module{std::move(name), program.object(), program.base()} {}
+
+  exec::Program program;
+  Module module;
+};
+
+codegen::Source source_in_memory(std::span<const u8> bytes, std::string_view name, codegen::Language language) {
+  return {.path = std::string(name), .contents = std::string(bytes.begin(), bytes.end()), .language = language};
+}
+
+}  // namespace
+
+const isa::Kernel& Module::kernel(std::string_view kernel_name) const {
+  if (const isa::Kernel* exact = code.find_kernel(kernel_name)) return *exact;
+  const isa::Kernel* match = nullptr;
+  std::string names;
+  for (const isa::Kernel& candidate : code.kernels) {
+    const std::string candidate_name = stats::source_name(candidate.name);
+    names += (names.empty() ? "" : ", ") + candidate_name;
+    if (candidate_name != kernel_name) continue;
+    if (match != nullptr) {
+      bad_input("{}: kernel \"{}\" is overloaded; name {} or {}", name, kernel_name, match->name, candidate.name);
+    }
+    match = &candidate;
+  }
+  if (match == nullptr) bad_input("{}: no kernel \"{}\"; it has {}", name, kernel_name, names.empty() ? "none" : names);
+  return *match;
+}
+
+struct Device::State {
+  State(const config::Config& configuration, const RunOptions& run_options)
+      : config(configuration),
+        options(run_options),
+        target(config::target_of(config.machine)),
+        memory(config.machine.hbm.size_bytes),
+        log(target),
+        progress(options.progress) {
+    if (options.functional) return;
+    const auto show = [this](const gpu::Progress& now) { show_progress(now.finished_groups); };
+    gpu.emplace(config.machine, gpu::GpuOptions{.max_cycles = config.sim.max_cycles, .progress = show});
+  }
+
+  const Module& load(const codegen::Source& source) {
+    const HostWork work(host.compile_seconds);
+    return modules.emplace_back(source.path, compile_for(config, source), memory, target.wave_size).module;
+  }
+
+  const exec::Program& program_of(const Module& module) const {
+    for (const LoadedModule& loaded : modules) {
+      if (&loaded.module == &module) return loaded.program;
+    }
+    internal_error("{} was loaded on another device", module.name);
+  }
+
+  stats::Execution run_functional(const exec::Launch& launch) {
+    const u64 cus = config.machine.gpu.cus();
+    // Without a clock, the limit counts the instructions that the chip's SIMDs could at best issue in that time.
+    const u64 simds = cus * target.simds_per_cu;
+    const u64 limit = std::min(config.sim.max_cycles, ~u64{0} / simds) * simds;
+    const u64 done = log.wave_instructions();
+    return exec::run_functional(
+        launch, {.resident_groups = cus * isa::occupancy(target, launch.resource_use()).groups_per_cu,
+                 .max_wave_instructions = limit == 0 ? 0 : std::max(limit, done + 1) - done,
+                 .first_cycle = done,
+                 .progress = [this](u64 finished_groups, u64 /*instructions*/) { show_progress(finished_groups); }});
+  }
+
+  void show_progress(u64 finished_groups) { progress.update(running->summary.name, finished_groups, running_groups); }
+
+  void dump(Address address, u64 number) const {
+    if (config.sim.dump_buffers.empty()) return;
+    const std::filesystem::path folder = config.sim.dump_buffers;
+    write_file(folder / fmt::format("buffer-{}.bin", number),
+               memory.view(address, memory.allocation_at(address)->bytes));
+  }
+
+  config::Config config;
+  RunOptions options;
+  isa::Target target;
+  exec::DeviceMemory memory;
+  std::deque<LoadedModule> modules;
+  std::map<Address, u64> buffer_numbers;  // Buffers are numbered in order of allocation.
+  u64 buffers_made = 0;
+  LaunchLog log;
+  report::ProgressLine progress;
+  const KernelLog* running = nullptr;
+  u64 running_groups = 0;
+  std::optional<gpu::Gpu> gpu;  // Empty in a functional run.
+  stats::HostResult host;
+};
+
+Device::Device(const config::Config& config, const RunOptions& options) {
+  f64 seconds = 0;
+  {
+    const HostWork work(seconds);
+    state_ = std::make_unique<State>(config, options);
+  }
+  state_->host = {.simulation_seconds = seconds, .simd_target = std::string(exec::simd_target())};
+}
+
+Device::~Device() = default;
+
+const Module& Device::load_file(const std::filesystem::path& file) { return state_->load({.path = file.string()}); }
+
+const Module& Device::load_bitcode(std::span<const u8> bitcode, std::string_view name) {
+  return state_->load(source_in_memory(bitcode, name, codegen::Language::Llvm));
+}
+
+const Module& Device::load_code_object(std::span<const u8> elf, std::string_view name) {
+  return state_->load(source_in_memory(elf, name, codegen::Language::CodeObject));
+}
+
+Buffer Device::symbol(const Module& module, std::string_view name) const {
+  const auto symbol = std::ranges::find(module.code.symbols, name, &isa::Symbol::name);
+  if (symbol == module.code.symbols.end()) bad_input("{}: no device variable \"{}\"", module.name, name);
+  return {module.base + symbol->offset, symbol->bytes};
+}
+
+Address Device::allocate(u64 bytes) {
+  const Address address = state_->memory.allocate(std::max<u64>(bytes, 1));
+  state_->buffer_numbers[address] = state_->buffers_made++;
+  return address;
+}
+
+void Device::free(Address address) {
+  const auto buffer = state_->buffer_numbers.extract(address);
+  if (!buffer) fault("cannot free {:#x}: no allocation starts there", address);
+  state_->dump(address, buffer.mapped());
+  state_->memory.release(address);
+}
+
+u64 Device::free_bytes() const { return state_->memory.capacity_bytes() - state_->memory.allocated_bytes(); }
+
+bool Device::owns(Address address) const { return state_->memory.owns(address); }
+
+bool Device::shares_host_addresses() const { return state_->memory.shares_host_addresses(); }
+
+std::optional<Buffer> Device::buffer_at(Address address) const {
+  const auto allocation = state_->memory.allocation_at(address);
+  return allocation ? std::optional(Buffer{allocation->address, allocation->bytes}) : std::nullopt;
+}
+
+void Device::write(Address to, std::span<const u8> from) {
+  if (from.empty()) return;
+  std::memmove(view(to, from.size()).data(), from.data(), from.size());
+  spend({.kind = Transfer::Kind::ToDevice, .to = to, .bytes = from.size()});
+}
+
+void Device::read(Address from, std::span<u8> to) const {
+  if (to.empty()) return;
+  std::memmove(to.data(), view(from, to.size()).data(), to.size());
+  spend({.kind = Transfer::Kind::FromDevice, .from = from, .bytes = to.size()});
+}
+
+void Device::copy(Address to, Address from, u64 bytes) {
+  if (bytes == 0) return;
+  std::memmove(view(to, bytes).data(), view(from, bytes).data(), bytes);
+  spend({.kind = Transfer::Kind::WithinDevice, .to = to, .from = from, .bytes = bytes});
+}
+
+void Device::fill(Address to, u64 bytes, std::span<const u8> pattern) {
+  if (bytes == 0) return;
+  if (pattern.empty() || bytes % pattern.size() != 0) {
+    bad_input("cannot fill {} bytes with a pattern of {}", bytes, pattern.size());
+  }
+  u8* start = view(to, bytes).data();
+  std::ranges::copy(pattern, start);
+  for (u64 done = pattern.size(); done < bytes; done *= 2)
+    std::memcpy(start + done, start, std::min(done, bytes - done));
+  spend({.kind = Transfer::Kind::Fill, .to = to, .bytes = bytes});
+}
+
+// Stricter than a kernel's accesses, which may run on to the end of a page.
+std::span<u8> Device::view(Address address, u64 bytes) const {
+  const std::optional<Buffer> buffer = buffer_at(address);
+  if (!buffer) fault("no buffer holds address {:#x}", address);
+  const u64 offset = address - buffer->address;
+  if (bytes > buffer->bytes - offset) {
+    fault("{} bytes from offset {} run past the end of a buffer of {} bytes", bytes, offset, buffer->bytes);
+  }
+  return state_->memory.view(address, bytes);
+}
+
+void Device::spend(const Transfer& transfer) const {
+  if (!state_->gpu) return;
+  const HostWork work(state_->host.simulation_seconds);
+  gpu::Gpu& gpu = *state_->gpu;
+  switch (transfer.kind) {
+    case Transfer::Kind::ToDevice: return gpu.copy_to_device(transfer.to, transfer.bytes);
+    case Transfer::Kind::FromDevice: return gpu.copy_from_device(transfer.bytes);
+    case Transfer::Kind::WithinDevice: return gpu.copy_within_device(transfer.to, transfer.from, transfer.bytes);
+    case Transfer::Kind::Fill: return gpu.fill(transfer.to, transfer.bytes);
+  }
+}
+
+void Device::validate(const isa::Kernel& kernel, const Launch& launch) const {
+  make_request(kernel, launch, state_->target);
+}
+
+void Device::launch(const Module& module, const isa::Kernel& kernel, const Launch& launch) {
+  State& state = *state_;
+  const HostWork work(state.host.simulation_seconds);
+  exec::LaunchRequest request = make_request(kernel, launch, state.target);
+  request.dispatch_id = state.log.launches();
+  request.check = state.options.check;
+  const exec::Launch dispatch(state.program_of(module), std::move(request));
+
+  KernelLog& log = state.log.add(dispatch);
+  state.running = &log;
+  state.running_groups = dispatch.group_count();
+  const auto erase_line = llvm::make_scope_exit([&] { state.progress.clear(); });
+  log.execution += state.gpu ? state.gpu->run(dispatch, log.timing) : state.run_functional(dispatch);
+}
+
+f64 Device::record_event() {
+  const HostWork work(state_->host.simulation_seconds);
+  return state_->gpu ? state_->gpu->record_event() : 0;
+}
+
+void Device::dump_buffers() const {
+  for (const auto& [address, number] : state_->buffer_numbers) state_->dump(address, number);
+}
+
+stats::Result Device::result() const {
+  const exec::FloatScope float_scope;
+  stats::Result result = state_->log.result(!state_->options.functional);
+  result.host = state_->host;
+  return result;
+}
+
+}  // namespace lanewise::runtime

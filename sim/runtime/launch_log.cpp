@@ -1,0 +1,45 @@
+#include "sim/runtime/launch_log.h"
+
+#include "sim/stats/kernel_summary.h"
+
+namespace lanewise::runtime {
+
+KernelLog& LaunchLog::add(const exec::Launch& launch) {
+  KernelLog*& log = by_kernel_[&launch.kernel()];
+  if (log == nullptr) {
+    log = &logs_.emplace_back(
+        KernelLog{.summary = stats::summarize_code(launch.program().object(), launch.kernel(), target_,
+                                                   launch.group_size(), launch.request().dynamic_lds_bytes)});
+  }
+
+  stats::RegisterResult& registers = log->summary.registers;
+  const isa::Occupancy occupancy = isa::occupancy(target_, launch.resource_use());
+  if (occupancy.waves_per_simd < registers.waves_per_simd) {
+    registers.lds_bytes = launch.lds_bytes();
+    registers.waves_per_simd = occupancy.waves_per_simd;
+    registers.limiter = isa::limiter_name(occupancy.limiter);
+  }
+  ++launches_;
+  ++log->summary.launches;
+  log->summary.groups += launch.group_count();
+  return *log;
+}
+
+u64 LaunchLog::wave_instructions() const {
+  u64 count = 0;
+  for (const KernelLog& log : logs_) count += log.execution.wave_instructions;
+  return count;
+}
+
+stats::Result LaunchLog::result(bool timed) const {
+  stats::Result result{.timed = timed, .total = {.wave_instructions = wave_instructions()}};
+  for (const KernelLog& log : logs_) {
+    stats::KernelResult& kernel = result.kernels.emplace_back(log.summary);
+    stats::set_execution(kernel, log.execution, target_.wave_size);
+    if (timed) stats::set_timing(kernel, log.timing);
+    result.total.cycles += kernel.cycles;
+  }
+  return result;
+}
+
+}  // namespace lanewise::runtime

@@ -1,0 +1,39 @@
+// Sums launches by kernel, and makes the result from the sums.
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "isa/target.h"
+#include "sim/exec/launch.h"
+#include "sim/stats/execution.h"
+#include "sim/stats/result.h"
+#include "sim/stats/timing.h"
+
+namespace lanewise::runtime {
+
+struct KernelLog {
+  stats::KernelResult summary;
+  stats::Execution execution;
+  stats::Timing timing;
+};
+
+class LaunchLog {
+ public:
+  explicit LaunchLog(const isa::Target& target) : target_(target) {}
+
+  // Counts the launch, and gives its kernel's log for the caller to add the counters to.
+  KernelLog& add(const exec::Launch& launch);
+
+  u64 launches() const { return launches_; }
+  u64 wave_instructions() const;
+  stats::Result result(bool timed) const;
+
+ private:
+  isa::Target target_;
+  u64 launches_ = 0;
+  std::deque<KernelLog> logs_;  // In order of first launch.
+  std::unordered_map<const isa::Kernel*, KernelLog*> by_kernel_;
+};
+
+}  // namespace lanewise::runtime

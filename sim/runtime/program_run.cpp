@@ -1,0 +1,95 @@
+#include "sim/runtime/program_run.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstring>
+
+#include "isa/error.h"
+#include "isa/process.h"
+#include "isa/resources.h"
+#include "sim/runtime/cache.h"
+#include "sim/runtime/dependencies.h"
+#include "sim/runtime/fat_binary.h"
+#include "sim/runtime/hip_source.h"
+#include "sim/runtime/run_folder.h"
+
+namespace lanewise::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+Product build(const fs::path& hipcc, const fs::path& source, u32 wave_size, bool progress) {
+  const TemporaryFolder folder;
+  const fs::path executable = folder / "program", dependencies = folder / "dependencies";
+  const fs::path argument = source.string().find_first_of("-@") == 0 ? "." / source : source;
+  if (progress && isatty(STDERR_FILENO)) std::fprintf(stderr, "building %s\n", source.filename().c_str());
+  const ProcessResult built = run_process({.arguments = {hipcc, "-O2", fmt::format("--wave-size={}", wave_size), "-MD",
+                                                         "-MF", dependencies, "-o", executable, argument}});
+  if (!built.succeeded()) {
+    bad_input("{}: cannot build it:\n{}", source.string(), built.errors.substr(0, built.errors.rfind('\n')));
+  }
+  std::fputs(built.errors.c_str(), stderr);
+  return {.bytes = read_file(executable), .inputs = read_dependencies(dependencies)};
+}
+
+// The key leaves out the backend and the model, which the executable finds in the runtime library when it starts.
+std::string cached_build(const fs::path& source, u32 wave_size, bool progress) {
+  const fs::path hipcc = install_root() / "bin/lanewise-hipcc";
+  Digest key;
+  key.add(hipcc.string()).add(read_file(hipcc)).add(std::to_string(wave_size));
+  key.add(source.string()).add(fs::absolute(source).string()).add(read_file(source));
+  return cached(key, [&] { return build(hipcc, source, wave_size, progress); });
+}
+
+void write_executable(const fs::path& source, const fs::path& executable, u32 wave_size, bool progress) {
+  std::string bytes = cached_build(source, isa::kMaxWaveSize, progress);
+  if (wave_size != isa::kMaxWaveSize && depends_on_wave_size(bytes)) bytes = cached_build(source, wave_size, progress);
+  write_file(executable, bytes);
+  fs::permissions(executable, fs::perms::owner_all);
+}
+
+void say(const Program& program, std::string_view what) {
+  std::fputs(fmt::format("lanewise: {}: {}\n", program.file.string(), what).c_str(), stderr);
+}
+
+ProgramRun outcome(const Program& program, const ProcessResult& process, const RunFolder& folder) {
+  ProgramRun run{.status = process.status, .exit_status = process.succeeded() ? 0 : 1};
+  if (const std::optional<int> failure = folder.failure_status()) {
+    run.exit_status = *failure;
+  } else if (process.signal != 0) {
+    say(program,
+        fmt::format("the host program was ended by signal {} ({})", process.signal, strsignal(process.signal)));
+  } else if (run.result = folder.result(); run.result) {
+    return run;
+  } else if (folder.claimed()) {
+    say(program, "it ended without calling exit or returning from main, so there is no result");
+    run.exit_status = 1;
+  } else {
+    say(program, fmt::format("it ended with status {} and made no call to Lanewise's HIP library{}", process.status,
+                             is_hip_source(program.file) ? "" : "; a program must be built with lanewise-hipcc"));
+    run.exit_status = process.succeeded() || process.status == 2 ? 2 : 1;
+  }
+  return run;
+}
+
+}  // namespace
+
+ProgramRun run_program(const Program& program, const config::Config& config, const RunOptions& options) {
+  const TemporaryFolder temporary;
+  Command command{.arguments = {fs::absolute(program.file)},
+                  .environment = {{RunFolder::kVariable, temporary.path()}},
+                  .capture = false};
+  if (is_hip_source(program.file)) {
+    command.arguments[0] = temporary / "bin" / program.file.stem();
+    write_executable(program.file, command.arguments[0], config.machine.cu.wave_size, options.progress);
+  }
+  command.arguments.insert(command.arguments.end(), program.args.begin(), program.args.end());
+
+  const RunFolder folder(temporary.path());
+  folder.write_request(config, options);
+  std::fflush(nullptr);
+  return outcome(program, run_process(command), folder);
+}
+
+}  // namespace lanewise::runtime

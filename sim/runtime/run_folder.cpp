@@ -1,0 +1,73 @@
+#include "sim/runtime/run_folder.h"
+
+#include <array>
+#include <cstdlib>
+
+#include "isa/error.h"
+#include "isa/resources.h"
+#include "sim/report/json.h"
+
+namespace lanewise::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kConfig = "config.yaml";
+constexpr std::string_view kClaim = "claimed";
+constexpr std::string_view kResult = "result.json";
+constexpr std::string_view kFailure = "failure";
+
+// An option is on if a file of its name exists.
+constexpr std::array<std::pair<std::string_view, bool RunOptions::*>, 3> kOptions = {
+    {{"functional", &RunOptions::functional}, {"check", &RunOptions::check}, {"progress", &RunOptions::progress}}};
+
+}  // namespace
+
+void RunFolder::write_request(const config::Config& config, const RunOptions& options) const {
+  write_file(path_ / kConfig, config::to_yaml(config));
+  for (const auto& [name, field] : kOptions) {
+    if (options.*field) write_file(path_ / name, "");
+  }
+}
+
+bool RunFolder::claimed() const { return fs::exists(path_ / kClaim); }
+
+std::optional<stats::Result> RunFolder::result() const {
+  if (!fs::exists(path_ / kResult)) return std::nullopt;
+  return report::parse_result(read_file(path_ / kResult), (path_ / kResult).string());
+}
+
+std::optional<int> RunFolder::failure_status() const {
+  if (!fs::exists(path_ / kFailure)) return std::nullopt;
+  return std::stoi(read_file(path_ / kFailure));
+}
+
+std::optional<RunFolder> RunFolder::from_environment() {
+  const char* path = std::getenv(kVariable);
+  return path != nullptr && *path != '\0' ? std::optional(RunFolder(path)) : std::nullopt;
+}
+
+config::Config RunFolder::config() const {
+  return config::parse_config(read_file(path_ / kConfig), (path_ / kConfig).string());
+}
+
+RunOptions RunFolder::options() const {
+  RunOptions options;
+  for (const auto& [name, field] : kOptions) options.*field = fs::exists(path_ / name);
+  return options;
+}
+
+void RunFolder::claim() const {
+  std::error_code error;
+  if (fs::create_directory(path_ / kClaim, error)) return;
+  if (error) bad_input("{}: cannot write: {}", path_.string(), error.message());
+  bad_input("a second process of this run uses the GPU; give each its own `lanewise run`");
+}
+
+void RunFolder::write_result(const stats::Result& result, const config::Config& config) const {
+  write_file(path_ / kResult, report::to_json(result, config));
+}
+
+void RunFolder::write_failure(int exit_status) const { write_file(path_ / kFailure, std::to_string(exit_status)); }
+
+}  // namespace lanewise::runtime
