@@ -48,6 +48,11 @@ struct Instr {
   u16 live_vgprs = 0;
   u16 live_sgprs = 0;
   u32 position = 0;  // What LiveVariable counts in: any numbering that does not fall along the layout.
+
+  isa::Action action() const { return machine.op->action; }
+  bool is_branch() const { return action() == isa::Action::Branch; }
+  bool is_jump() const { return is_branch() && machine.op->condition == isa::Condition::Always; }
+  bool is_call_or_return() const { return action() == isa::Action::SwapPc || action() == isa::Action::SetPc; }
 };
 
 // Branches come only at the end of a block. Unless the last instruction is s_branch, s_setpc_b64 (a return) or
@@ -70,7 +75,8 @@ struct LiveVariable {
 // (in a `dynamic_mode` function, whatever mode the program chose is); the late passes see to that.
 struct Function {
   std::string name;
-  // The emitter fills in its name, mode, offsets and register counts (those of the functions it can reach included).
+  // The emitter fills in its name, mode and offsets, and raises its register counts to what it and the functions whose
+  // addresses it can reach use. Scratch, LDS, spill counts and the rest are left as given.
   std::optional<isa::Kernel> kernel;
   u32 mode = isa::kDefaultMode;
   bool dynamic_mode = false;
@@ -87,14 +93,17 @@ struct Program {
 };
 
 bool falls_through(const Block& block);
+size_t first_branch(const Block& block);  // The block's size if it has none.
 llvm::SmallVector<u32, 2> successors(const Function& function, u32 block);
 std::vector<llvm::SmallVector<u32, 2>> predecessors(const Function& function);
 
 // An instruction that a pass adds next to `neighbour`, whose source line and register counts it takes.
 Instr added_beside(const Instr& neighbour, const isa::Instruction& machine, isa::Origin origin);
+Instr jump_beside(const Instr& neighbour, u32 target);
 
 // Assembly with a label per block, for dumps and messages.
 std::string print(const Instr& instr);
 std::string print(const Function& function);
+std::string describe_place(const Function& function, u32 block, size_t index);
 
 }  // namespace lanewise::codegen::late

@@ -1,0 +1,1 @@
+lanewise_library(emit USES lanewise_late)

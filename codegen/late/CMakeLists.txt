@@ -1,0 +1,1 @@
+lanewise_library(late USES lanewise_isa)

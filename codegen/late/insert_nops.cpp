@@ -1,0 +1,30 @@
+// Runs last, since any instruction that is added or moved changes the distances. Pads each hazard with an s_nop.
+#include "codegen/late/flow.h"
+#include "codegen/late/hazards.h"
+#include "codegen/late/passes.h"
+
+namespace lanewise::codegen::late {
+
+u32 insert_nops(Function& function) {
+  using isa::operator""_op;
+  const auto plan = [&](u32 block, RecentHazards& recent, Insertions& out) {
+    const std::vector<Instr>& instrs = function.blocks[block].instrs;
+    // A wave that takes the first branch never sees the others, so they count for nothing.
+    const size_t end = std::min(first_branch(function.blocks[block]) + 1, instrs.size());
+    for (u32 i = 0; i < end; ++i) {
+      const Footprint next(instrs[i]);
+      if (const u32 missing = recent.wait_states_before(next); missing != 0) {
+        out.push_back({i, {.op = "s_nop"_op, .imm = static_cast<i32>(missing - 1)}});
+        recent.pass(missing);
+      }
+      recent.issue(next);
+    }
+  };
+  u32 wait_states = 0;
+  for (const Insertions& nops : insert_by_flow(function, RecentHazards{}, isa::Origin::Nop, plan)) {
+    for (const Insertion& nop : nops) wait_states += nop.machine.imm + 1;
+  }
+  return wait_states;
+}
+
+}  // namespace lanewise::codegen::late
