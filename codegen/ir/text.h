@@ -10,13 +10,12 @@ namespace lanewise::codegen::ir {
 
 std::string print(const Module& module);
 
-// For messages: a type, a block's label and an instruction as `print` shows them. The last two take linear time.
+// For messages: a type, and an instruction as the module's text shows it, which takes linear time.
 std::string print(Type type);
-std::string print(const Function& function, BlockId block);
-std::string print(const Function& function, ValueId id);
+std::string print(const Module& module, const Function& function, ValueId id);
 
-// Checks the syntax only; analysis::verify checks the rest. `file` is for messages. An instruction with no `!loc` is
-// given its own place in `file`.
+// Checks the syntax only; analysis::verify checks the rest. Unless the text names source files of its own, each
+// instruction's location is its line in `file`.
 Module parse(std::string_view text, std::string_view file);
 
 }  // namespace lanewise::codegen::ir
