@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -35,6 +36,7 @@ struct Pass {
 
 // Each pass once, in the order of its first run.
 std::span<const Pass> all_passes();
+std::span<const std::string_view> pass_order();  // The whole pipeline; a pass may appear more than once.
 
 struct PipelineRequest {
   std::vector<std::string> passes;             // Run these in place of the whole pipeline, if there are any.
@@ -55,5 +57,6 @@ std::vector<PassReport> run_pipeline(Unit& unit, const PipelineRequest& request 
 
 // The program as text, at whichever stage it has reached.
 std::string print(const Unit& unit);
+std::optional<std::string> verify(const Unit& unit);  // The first flaw, if there is one.
 
 }  // namespace lanewise::codegen

@@ -16,6 +16,7 @@ class Dominators {
 
   // Each block before those that it dominates, and siblings in reverse post-order.
   std::span<const BlockId> preorder() const { return preorder_; }
+  u32 preorder_index(BlockId block) const { return nodes_[block].first; }
 
  private:
   struct Node {

@@ -74,7 +74,8 @@ class Declarer {
   std::string declare_symbol(bool is_function, u32 index) {
     in_.expect('@');
     std::string name = in_.name();
-    if (!found_.symbols.insert({name, {is_function, index}}).second) in_.fail(fmt::format("@{} is defined twice", name));
+    if (!found_.symbols.insert({name, {is_function, index}}).second)
+      in_.fail(fmt::format("@{} is defined twice", name));
     return name;
   }
 

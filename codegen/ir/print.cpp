@@ -211,8 +211,8 @@ class FunctionPrinter {
 
   static std::string attributes(const Instr& instr) {
     std::string out;
-    const bool shows_imm = !immediate_names(instr.op).empty() || has_index(instr.op) ||
-                           instr.op == Op::SymbolAddress || instr.op == Op::FunctionAddress;
+    const bool shows_imm = !immediate_names(instr.op).empty() || has_index(instr.op) || instr.op == Op::SymbolAddress ||
+                           instr.op == Op::FunctionAddress;
     if (instr.imm != 0 && !shows_imm) out += fmt::format(" imm={:#x}", instr.imm);
     for (size_t bit = 0; bit < kFlagNames.size(); ++bit) {
       if (instr.flags >> bit & 1) out += fmt::format(" {}", kFlagNames[bit]);

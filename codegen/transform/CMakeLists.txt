@@ -1,0 +1,1 @@
+lanewise_library(transform USES lanewise_analysis)

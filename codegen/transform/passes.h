@@ -1,0 +1,17 @@
+// The passes over the SSA IR. Each returns its statistic, and is described at the top of the file of its name.
+#pragma once
+
+#include "codegen/ir/function.h"
+#include "codegen/options.h"
+
+namespace lanewise::codegen::transform {
+
+u32 remove_dead_code(ir::Function& function);
+u32 simplify_cfg(ir::Function& function);
+
+u32 normalize(ir::Function& function);
+u32 simplify_loops(ir::Function& function);
+u32 close_loops(ir::Function& function);
+u32 structurize(ir::Function& function, UniformRegions uniform_regions);
+
+}  // namespace lanewise::codegen::transform
