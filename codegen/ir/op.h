@@ -87,6 +87,7 @@ enum class Op : u8 {
 
   // One vector ALU instruction of the table, lane by lane: Instr::opcode, with operands in its source slots and the
   // accumulator or an implicit VCC last. A lane mask is an i1. imm: MachineBits.
+  // It obeys Instr::rounding and KeepDenormals.
   Machine,
 
   // Memory; see Instr::memory. At most 16 bytes, or 64 for a constant-space load, and 1, 2 or a multiple of 4.
@@ -155,12 +156,12 @@ enum MachineBits : u32 { MachineNeg = 1, MachineAbs = 1 << 4, MachineClamp = 1 <
 enum class Rounding : u8 { Default, NearestEven, Up, Down, TowardZero };
 
 enum Flags : u16 {
-  NoUnsignedWrap = 1,
-  NoSignedWrap = 2,
-  Disjoint = 4,      // An Or whose operands share no bit.
-  Contract = 8,      // May fuse with a neighbour that also has it.
-  Approximate = 16,  // FDiv and FSqrt may be 1 ULP off and ignore denormals.
-  Relaxed = 32,      // FDiv and FSqrt may be 2.5 ULP off.
+  NoUnsignedWrap = 1,  // On FpToU: the operand is known to be in range.
+  NoSignedWrap = 2,    // Likewise on FpToS.
+  Disjoint = 4,        // An Or whose operands share no bit.
+  Contract = 8,        // May fuse with a neighbour that also has it.
+  Approximate = 16,    // FDiv and FSqrt may be 1 ULP off and ignore denormals.
+  Relaxed = 32,        // FDiv and FSqrt may be 2.5 ULP off.
   NoNans = 64,
   KeepDenormals = 128,  // Runs with denormals on, whatever the function's mode.
   Uniform = 256,        // On a Branch: all active lanes agree, and the structurizer left it alone.

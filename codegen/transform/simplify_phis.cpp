@@ -24,7 +24,7 @@ ValueId sole_value(Function& function, const analysis::ControlFlow& flow, ValueI
 
 void merge_equal_phis(const Function& function, std::vector<ValueId>& phis, Replacements& replacements) {
   const auto entries = [&](ValueId id) { return std::tie(function[id].operands, function[id].blocks); };
-  std::ranges::stable_sort(phis, [&](ValueId a, ValueId b) { return entries(a) < entries(b); });
+  std::ranges::sort(phis, {}, [&](ValueId id) { return std::pair(entries(id), id); });
   for (size_t i = 1; i < phis.size(); ++i) {
     if (entries(phis[i]) == entries(phis[i - 1])) replacements.replace(phis[i], replacements.resolve(phis[i - 1]));
   }

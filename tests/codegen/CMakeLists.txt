@@ -1,0 +1,1 @@
+lanewise_tests(codegen USES lanewise_codegen)

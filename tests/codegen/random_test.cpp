@@ -1,0 +1,118 @@
+// Random kernels through the pipeline. The interpreter must give the same memory after every pass, and what the
+// analyses claim must hold of what it sees. LANEWISE_SEEDS sets the number of kernels.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <map>
+
+#include "codegen/analysis/uniformity.h"
+#include "codegen/ir/interpreter.h"
+#include "codegen/ir/text.h"
+#include "codegen/pipeline.h"
+#include "tests/codegen/random_function.h"
+
+namespace lanewise::codegen {
+namespace {
+
+using ir::ValueId;
+
+constexpr u32 kLanes = 6;
+
+// Lanes run one at a time. Those that reach an instruction in the same iteration of each loop around it would have
+// run it together, and so must agree if it is uniform.
+class ClaimChecker {
+ public:
+  explicit ClaimChecker(const ir::Module& module)
+      : module_(module),
+        function_(module.functions[0]),
+        flow_(function_),
+        uniformity_(function_, flow_),
+        iterations_(flow_.loops.count()) {}
+
+  void observe(ValueId id, const ir::Value& value) {
+    const ir::Instr& instr = function_[id];
+    if (id == function_[instr.parent].instrs[0]) enter(instr.parent);
+    if (instr.op == ir::Op::Branch) {
+      ASSERT_TRUE(value.is_defined) << "a branch on undef: " << text(id);
+    }
+    if (!value.is_defined) return;
+    if (flow_.loops.is_reducible() && !uniformity_.is_divergent(id)) check_uniform(id, value.words[0]);
+  }
+
+ private:
+  std::string text(ValueId id) const { return ir::print(module_, function_, id); }
+
+  void enter(ir::BlockId block) {
+    if (flow_.loops.is_header(block)) {
+      const analysis::LoopId loop = flow_.loops.loop_of(block);
+      iterations_[loop] = flow_.loops.contains(loop, previous_) ? iterations_[loop] + 1 : 0;
+    }
+    previous_ = block;
+  }
+
+  void check_uniform(ValueId id, u64 bits) {
+    std::vector<u32> instance = {id.index};
+    for (auto loop = flow_.loops.loop_of(function_[id].parent); loop; loop = flow_.loops[loop].parent) {
+      instance.push_back(iterations_[loop]);
+    }
+    ASSERT_EQ(seen_.try_emplace(instance, bits).first->second, bits) << "not uniform: " << text(id);
+  }
+
+  const ir::Module& module_;
+  const ir::Function& function_;
+  analysis::ControlFlow flow_;
+  analysis::Uniformity uniformity_;
+  IdVector<analysis::LoopId, u32> iterations_;
+  ir::BlockId previous_;
+  std::map<std::vector<u32>, u64> seen_;
+};
+
+ir::Memory run_wave(const ir::Module& module, u32 group) {
+  ClaimChecker checker(module);
+  ir::Memory memory;
+  ir::Lane lane = {.observe = [&](ValueId id, const ir::Value& value) { checker.observe(id, value); }};
+  lane[ir::Special::GroupIdX] = group;
+  for (u32 i = 0; i < kLanes && !testing::Test::HasFailure(); ++i) {
+    lane[ir::Special::ItemIdX] = i * 11;
+    lane.undefined_bits = i % 2 == 0 ? ~lane.undefined_bits : lane.undefined_bits * 5;
+    ir::interpret(module, module.functions[0], lane, memory);
+  }
+  return memory;
+}
+
+bool is_optional(std::string_view name) { return std::ranges::find(all_passes(), name, &Pass::name)->optional; }
+
+void check_seed(u32 seed) {
+  const RandomShape shape = {.blocks = 3 + seed % 23,
+                             .reach = 2 + seed % 5,
+                             .back_edge_percent = seed % 4 * 15,
+                             .divergent_percent = 10 + seed % 7 * 15};
+  Unit unit = {.options = {.verify = true, .uniform_regions = static_cast<UniformRegions>(std::min(seed / 7 % 4, 2U))},
+               .module = ir::parse(random_kernel(seed, shape), "random.lir")};
+  const u32 group = seed * 2654435761U >> seed % 31;
+  const ir::Memory expected = run_wave(unit.module, group);
+  u32 skipped = seed % 3 == 0 ? seed * 2246822519U >> 8 : 0;
+  for (const std::string_view pass : pass_order()) {
+    if ((skipped >>= 1) % 2 == 1 && is_optional(pass)) continue;
+    const ir::Module before = unit.module;
+    EXPECT_NO_THROW({
+      run_pipeline(unit, {.passes = {std::string(pass)}});
+      EXPECT_TRUE(run_wave(unit.module, group) == expected);
+    });
+    ASSERT_FALSE(testing::Test::HasFailure()) << "seed " << seed << ", pass " << pass << ", from\n"
+                                              << ir::print(before) << "to\n"
+                                              << print(unit);
+    if (unit.module.functions[0].is_structured) break;
+  }
+  const std::string text = print(unit);
+  ASSERT_EQ(ir::print(ir::parse(text, "again.lir")), text);
+}
+
+TEST(RandomKernels, KeepTheirMeaningThroughEveryPass) {
+  const char* setting = std::getenv("LANEWISE_SEEDS");
+  const u32 seeds = setting ? std::stoul(setting) : 400;
+  for (u32 seed = 0; seed < seeds && !HasFailure(); ++seed) check_seed(seed);
+}
+
+}  // namespace
+}  // namespace lanewise::codegen
