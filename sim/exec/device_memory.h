@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "isa/types.h"
 
@@ -32,6 +33,7 @@ class DeviceMemory {
   bool release(u64 address);                   // False if no allocation starts there.
 
   std::optional<Allocation> allocation_at(u64 address) const;  // The one that contains the address.
+  std::string describe(u64 address) const;                     // With the nearest buffer, for messages.
   u64 capacity_bytes() const { return capacity_bytes_; }
   u64 allocated_bytes() const { return allocated_bytes_; }
 
@@ -59,6 +61,8 @@ class DeviceMemory {
   static constexpr u64 kSlotBytes = 65536;  // No two allocations share a slot.
 
   static u64 footprint(u64 bytes);
+  u64 reserved_bytes() const;
+  std::optional<Allocation> allocation_below(u64 address) const;
   void set_mapped_end(u64 offset, u64 bytes, u64 end);
   void add_gap(u64 offset, u64 bytes);
 

@@ -19,7 +19,6 @@ class StoreBuffer {
     u64 compare = 0;
     u32* result = nullptr;  // The lane of the register that takes the old value, if any.
     u32 stride = 0;         // From there to the same lane of the next register.
-    u32 mode = 0;
   };
 
   bool empty() const { return batches_.empty(); }
@@ -31,8 +30,20 @@ class StoreBuffer {
 
   // The rest is for the executor. A batch is one instruction's writes, all mapped and within [low, high).
   void begin_batch(u64 time, u64 low, u64 high);
-  u8* add_store(u64 address, u32 bytes);  // Returns the place for the data.
-  void add_atomic(u64 address, u32 bytes, const Atomic& atomic);
+  // Returns the place for the data, which is valid until the next call.
+  u8* add_store(u64 address, u32 bytes) {
+    Batch& batch = batches_.back();
+    if (batch.end_write != batch.first_write && writes_.back().address + writes_.back().bytes == address) {
+      writes_.back().bytes += bytes;
+    } else {
+      writes_.push_back({address, data_used_, static_cast<u16>(bytes), false});
+      ++batch.end_write;
+    }
+    data_used_ += bytes;
+    if (data_used_ > data_.size()) data_.resize(2 * size_t{data_used_});
+    return data_.data() + data_used_ - bytes;
+  }
+  void add_atomic(u64 address, const Atomic& atomic);
 
   bool overlaps(u64 low, u64 high) const { return low < high_ && low_ < high && any_batch_overlaps(low, high); }
   void read(const DeviceMemory& memory, u64 address, u8* to, u32 bytes) const;  // At most 64 bytes.
@@ -64,5 +75,8 @@ class StoreBuffer {
   std::vector<u8> data_;
   u32 data_used_ = 0;
 };
+
+// Applies an atomic to the 4 or 8 bytes at `target`, and gives its result register the old value.
+void execute_atomic(const StoreBuffer::Atomic& atomic, u8* target);
 
 }  // namespace lanewise::exec

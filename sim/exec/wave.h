@@ -27,7 +27,7 @@ struct alignas(64) Wave {
   bool ended = false;
   bool at_barrier = false;  // For whoever schedules the waves to clear.
 
-  std::array<u32, 128> sgprs = {};  // By operand code, so VCC, M0 and EXEC are among them.
+  std::array<u32, 132> sgprs = {};  // By operand code, so VCC, M0 and EXEC are among them. See op.h for the rest.
 
   std::vector<u32> scratch;  // Laid out like the VGPRs, and grown as it is touched.
   u64 scratch_address = 0;
@@ -86,7 +86,7 @@ class WorkGroup {
   std::vector<Wave> waves_;
   size_t wave_count_ = 0;
   std::span<u8> lds_;
-  std::vector<Line> storage_;
+  std::vector<Line> storage_;  // LDS, then each wave's registers.
 };
 
 }  // namespace lanewise::exec

@@ -1,0 +1,153 @@
+#include "sim/exec/executor.h"
+
+#include "isa/error.h"
+#include "isa/semantics.h"
+#include "sim/exec/checks/check.h"
+#include "sim/exec/context.h"
+
+namespace lanewise::exec {
+namespace {
+
+constexpr u32 kScratchGranuleBytes = 16;  // Per work-item.
+
+void execute_checked(const Op& op, Wave& wave, Context& context) {
+  if (op.row == nullptr) return op.handler(op, wave, context);
+  for (const auto& check : wave.checks) check->before(op, wave, context);
+  op.handler(op, wave, context);
+  for (const auto& check : wave.checks) check->after(op, wave, context);
+}
+
+// M0 holds an index, and says which VGPR operands it is added to. Past the wave's registers, the hardware reads v0 and
+// drops the instruction's result.
+void execute_indexed(const Op& op, Wave& wave, Context& context) {
+  const u32 m0 = wave.sgprs[isa::kM0];
+  const auto shift = [&](isa::Operand& operand, isa::OperandType type, u32 mode_bit) {
+    if (operand.kind != isa::Operand::Kind::Vgpr || (m0 >> (12 + mode_bit) & 1) == 0) return true;
+    operand.value += m0 & 0xFF;
+    return operand.value + type.dwords() <= context.launch.registers().vgprs;
+  };
+  isa::Instruction instruction = *op.instruction;
+  for (u32 slot = 0; slot < 3; ++slot) {
+    if (!shift(instruction.src[slot], op.row->src[slot], slot)) instruction.src[slot].value = 0;
+  }
+  if (shift(instruction.dst, op.row->dst, 3)) execute_checked(make_op(instruction, op.pc, context.code), wave, context);
+}
+
+[[gnu::noinline]] void execute_slowly(std::span<const Op> ops, Wave& wave, Context& context) {
+  for (const Op& op : ops) {
+    if ((wave.mode & isa::kModeGprIndex) != 0 && op.row != nullptr && op.row->is_vector_alu()) {
+      execute_indexed(op, wave, context);
+    } else {
+      execute_checked(op, wave, context);
+    }
+  }
+}
+
+[[gnu::always_inline]] inline void execute(Stretch stretch, StretchCounts& counts, Wave& wave, Context& context) {
+  const std::span ops(&context.code.ops[wave.pc], stretch.length);
+  const u64 before = wave.exec();
+  ++counts.executions;
+  counts.active_lanes += before == ~u64{0} ? 64 : std::popcount(before);
+  wave.pc += stretch.length;
+  if (context.checking || (wave.mode & isa::kModeGprIndex) != 0) [[unlikely]] {
+    execute_slowly(ops, wave, context);
+  } else {
+    for (const Op& op : ops) op.handler(op, wave, context);
+  }
+  const u64 after = wave.exec() & wave.all_lanes;
+  wave.set_sgpr_pair(isa::kExec, after);
+  if (stretch.ends_in_decision) counts.splits += u64{after != 0} & u64{after != before};
+}
+
+// Spreads counts by stretch over the instructions. A stretch's tail is the stretch of its second instruction.
+void add_counts(std::span<const Stretch> stretches, std::span<const StretchCounts> counts, stats::Execution& total) {
+  StretchCounts flowing;
+  for (Pc pc = 0; pc < counts.size(); ++pc) {
+    flowing.executions += counts[pc].executions;
+    flowing.active_lanes += counts[pc].active_lanes;
+    flowing.splits += counts[pc].splits;
+    total.instructions[pc].executions += flowing.executions;
+    total.instructions[pc].active_lanes += flowing.active_lanes;
+    if (stretches[pc].length > 1) continue;
+    total.instructions[pc].splits += flowing.splits;
+    flowing = {};
+  }
+}
+
+}  // namespace
+
+struct FloatScope::Saved {
+  isa::HostRounding rounding;
+};
+
+FloatScope::FloatScope() : saved_(std::make_unique<Saved>()) {}
+FloatScope::~FloatScope() = default;
+
+Context::Context(const Launch& launch, ExecutorOptions options)
+    : launch(launch),
+      program(launch.program()),
+      code(program.code()),
+      memory(program.memory()),
+      options(options),
+      scratch_limit(round_up(launch.scratch_bytes(), kScratchGranuleBytes)),
+      checking(launch.request().check),
+      step_counts(program.size()),
+      run_counts(program.size()),
+      lines(access, options.line_bytes) {}
+
+Executor::Executor(const Launch& launch, ExecutorOptions options)
+    : context_(std::make_unique<Context>(launch, options)) {
+  if (options.line_bytes < 16 || !std::has_single_bit(options.line_bytes)) {
+    bad_input("the vector cache's line has {} bytes; it must be a power of two, 16 or more", options.line_bytes);
+  }
+}
+
+Executor::~Executor() = default;
+
+void Executor::step(Wave& wave, u64 cycle, StoreBuffer& stores) {
+  Context& context = *context_;
+  context.stores = &stores;
+  context.cycle = cycle;
+  execute(context.code.steps[wave.pc], context.step_counts[wave.pc], wave, context);
+}
+
+const Access& Executor::access() const { return context_->access; }
+
+u64 Executor::run(Wave& wave, u64 cycle, u64 budget) {
+  Context& context = *context_;
+  context.stores = nullptr;
+  const Stretch* const runs = context.code.runs.data();
+  StretchCounts* const counts = context.run_counts.data();
+  u64 executed = 0;
+  while (true) {
+    const Stretch run = runs[wave.pc];
+    context.cycle = cycle + executed;
+    execute(run, counts[wave.pc], wave, context);
+    executed += run.length;
+    if (run.yields || executed >= budget) return executed;
+  }
+}
+
+stats::Execution Executor::statistics() const {
+  const Context& context = *context_;
+  stats::Execution total;
+  total.instructions.resize(context.program.size());
+  add_counts(context.code.steps, context.step_counts, total);
+  add_counts(context.code.runs, context.run_counts, total);
+  for (Pc pc = 0; pc < context.program.size(); ++pc) {
+    const InstructionInfo& info = context.program.info(pc);
+    const stats::InstructionCounts& counts = total.instructions[pc];
+    total.wave_instructions += counts.executions;
+    total.divergent_branches += counts.splits;
+    if (info.kind == StepKind::End) total.waves += counts.executions;
+    if (info.is_decision) total.branches += counts.executions;
+    if (info.writes_mode) total.setregs += counts.executions;
+    if (info.is_vector) {
+      total.vector_instructions += counts.executions;
+      total.lane_instructions += counts.active_lanes;
+    }
+  }
+  return total;
+}
+
+}  // namespace lanewise::exec
