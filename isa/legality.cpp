@@ -213,6 +213,10 @@ class Checker {
       require(!mask_source || in_.src[2] == vcc, "outside VOP3, src2 must be VCC");
       require(op_.format != Format::Vopc || is_sdwa() || in_.dst == vcc, "in 32 bits, a compare must write VCC");
     }
+    if (is_matrix() && op_.dst.dwords() > 4 && in_.src[2].kind == in_.dst.kind) {
+      const u32 distance = std::max(in_.dst.value, in_.src[2].value) - std::min(in_.dst.value, in_.src[2].value);
+      require(distance == 0 || distance >= op_.dst.dwords(), "src2 overlaps only part of dst");
+    }
     if (is_dpp()) {
       require(is_valid_dpp_control(modifiers_.dpp_ctrl), "there is no such DPP control");
       const bool wide = op_.dst.bits == 64 || op_.src[0].bits == 64;
