@@ -1,0 +1,1 @@
+lanewise_library(expand USES lanewise_analysis)
