@@ -1,9 +1,9 @@
 #include "sim/runtime/device.h"
 
 #include <llvm/ADT/ScopeExit.h>
-#include <sys/resource.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
 #include <deque>
 #include <map>
@@ -16,23 +16,14 @@
 #include "sim/gpu/gpu.h"
 #include "sim/report/progress.h"
 #include "sim/runtime/compiler.h"
+#include "sim/runtime/cpu_time.h"
 #include "sim/runtime/launch_log.h"
 #include "sim/runtime/launch_request.h"
+#include "sim/runtime/printf_buffer.h"
 #include "sim/stats/kernel_summary.h"
 
 namespace lanewise::runtime {
 namespace {
-
-// Ours and that of the compilers that we have run.
-f64 cpu_seconds() {
-  f64 seconds = 0;
-  for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
-    rusage usage = {};
-    getrusage(who, &usage);
-    seconds += usage.ru_utime.tv_sec + usage.ru_stime.tv_sec + 1e-6 * (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
-  }
-  return seconds;
-}
 
 // Work done for the host program: it is timed, and neither sees nor changes the program's floating-point state.
 class HostWork {
@@ -117,6 +108,29 @@ struct Device::State {
                  .progress = [this](u64 finished_groups, u64 /*instructions*/) { show_progress(finished_groups); }});
   }
 
+  Address empty_printf_buffer() {
+    if (printf_buffer == 0) printf_buffer = memory.allocate(kPrintfBufferBytes);
+    reset_printf_buffer(memory.view(printf_buffer, kPrintfBufferBytes));
+    return printf_buffer;
+  }
+
+  void print_from(const Module& module) const {
+    try {
+      const std::string text =
+          format_printf_buffer(memory.view(printf_buffer, kPrintfBufferBytes), module.code.printf_formats);
+      std::fwrite(text.data(), 1, text.size(), stdout);
+    } catch (const Error& error) {
+      throw Error(error.kind(), fmt::format("{}: {}: {}", module.name, running->summary.name, error.what()));
+    }
+  }
+
+  void run(const exec::Launch& launch) {
+    running = &log.add(launch);
+    running_groups = launch.group_count();
+    const auto erase_line = llvm::make_scope_exit([&] { progress.clear(); });
+    running->execution += gpu ? gpu->run(launch, running->timing) : run_functional(launch);
+  }
+
   void show_progress(u64 finished_groups) { progress.update(running->summary.name, finished_groups, running_groups); }
 
   void dump(Address address, u64 number) const {
@@ -133,9 +147,10 @@ struct Device::State {
   std::deque<LoadedModule> modules;
   std::map<Address, u64> buffer_numbers;  // Buffers are numbered in order of allocation.
   u64 buffers_made = 0;
+  Address printf_buffer = 0;
   LaunchLog log;
   report::ProgressLine progress;
-  const KernelLog* running = nullptr;
+  KernelLog* running = nullptr;
   u64 running_groups = 0;
   std::optional<gpu::Gpu> gpu;  // Empty in a functional run.
   stats::HostResult host;
@@ -255,13 +270,10 @@ void Device::launch(const Module& module, const isa::Kernel& kernel, const Launc
   exec::LaunchRequest request = make_request(kernel, launch, state.target);
   request.dispatch_id = state.log.launches();
   request.check = state.options.check;
-  const exec::Launch dispatch(state.program_of(module), std::move(request));
-
-  KernelLog& log = state.log.add(dispatch);
-  state.running = &log;
-  state.running_groups = dispatch.group_count();
-  const auto erase_line = llvm::make_scope_exit([&] { state.progress.clear(); });
-  log.execution += state.gpu ? state.gpu->run(dispatch, log.timing) : state.run_functional(dispatch);
+  const bool prints = !module.code.printf_formats.empty();
+  if (prints) request.hidden_buffers["hidden_printf_buffer"] = state.empty_printf_buffer();
+  state.run(exec::Launch(state.program_of(module), std::move(request)));
+  if (prints) state.print_from(module);
 }
 
 f64 Device::record_event() {

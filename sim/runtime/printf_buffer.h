@@ -1,0 +1,18 @@
+// Device printf. A kernel appends records to a buffer, and the host formats them when the kernel has ended.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "isa/types.h"
+
+namespace lanewise::runtime {
+
+inline constexpr u32 kPrintfBufferBytes = 16 << 20;
+
+void reset_printf_buffer(std::span<u8> buffer);
+
+// `formats` are the code object's. Throws if a record is damaged, or if the buffer may have been too small.
+std::string format_printf_buffer(std::span<const u8> buffer, std::span<const std::string> formats);
+
+}  // namespace lanewise::runtime
