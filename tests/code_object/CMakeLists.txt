@@ -1,0 +1,1 @@
+lanewise_tests(code_object USES lanewise_isa)

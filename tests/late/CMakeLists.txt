@@ -1,0 +1,1 @@
+lanewise_tests(late USES lanewise_emit)
