@@ -63,10 +63,45 @@ struct Rule {
   bool (*applies)(Op first, Op then);
 };
 
+bool mfma(Op op) { return named(op, "v_mfma"); }
+bool reads(Op op, const RegisterRange& range) { return isa::registers_read(op).overlaps(range); }
+RegisterRange result(Op op) { return *isa::registers_written(op).begin(); }
+bool as_factor(Op a, Op b) { return operand(b, 0).overlaps(result(a)) || operand(b, 1).overlaps(result(a)); }
+bool as_same_addend(Op a, Op b) { return mfma(b) && b.src[2] == a.dst && b.op->src[2].bits == a.op->dst.bits; }
+
+// The guide's table, by the instruction's shape and input type. For f32 the same addend has LLVM's figure.
+struct MfmaRow {
+  std::string_view part;
+  u32 same_addend, overlapping_addend, valu, memory, addend_overwritten;
+};
+
+// The first row that the name holds applies.
+constexpr MfmaRow kMfmaRows[] = {
+    {"4x4x4_4b_f64", 4, 4, 6, 9, 0},     {"16x16x4_f64", 0, 9, 11, 18, 0}, {"4x4x1_16b_f32", 2, 2, 4, 4, 0},
+    {"16x16x1_4b_f32", 0, 8, 10, 10, 0}, {"16x16x4_f32", 0, 8, 10, 10, 0}, {"32x32x1_2b_f32", 0, 16, 18, 18, 0},
+    {"32x32x2_f32", 0, 16, 18, 18, 0},   {"_16b_", 2, 3, 5, 5, 1},         {"_4b_", 0, 9, 11, 11, 7},
+    {"_2b_", 0, 17, 19, 19, 15},         {"_16x16", 0, 5, 7, 7, 3},        {"_32x32", 0, 9, 11, 11, 7}};
+
+std::vector<Rule> mfma_rules(Op op) {
+  const MfmaRow& row = *std::ranges::find_if(
+      kMfmaRows, [&](const MfmaRow& candidate) { return op.op->name.find(candidate.part) != std::string_view::npos; });
+  return {
+      {"MFMA accumulates into an MFMA result", row.same_addend, mfma, as_same_addend},
+      {"MFMA's addend overlaps an MFMA result", row.overlapping_addend, mfma,
+       [](Op a, Op b) { return mfma(b) && !as_same_addend(a, b) && operand(b, 2).overlaps(result(a)); }},
+      {"VALU uses an MFMA result", row.valu, mfma,
+       [](Op a, Op b) { return mfma(b) ? as_factor(a, b) : valu(b) && (reads(b, result(a)) || writes(b, result(a))); }},
+      {"memory reads an MFMA result", row.memory, mfma, [](Op a, Op b) { return !valu(b) && reads(b, result(a)); }},
+      {"VALU overwrites MFMA's addend", row.addend_overwritten, mfma,
+       [](Op a, Op b) { return valu(b) && !mfma(b) && writes(b, operand(a, 2)); }}};
+}
+
 bool valu_writes_sgpr(Op op) { return valu(op) && writes_sgprs(op, 0, 128); }
 bool valu_writes_vcc(Op op) { return valu(op) && writes_sgprs(op, isa::kVcc, 2); }
 bool valu_writes_exec(Op op) { return valu(op) && writes_sgprs(op, isa::kExec, 2); }
-bool valu_writes_vgpr(Op op) { return valu(op) && op.dst.kind == kVgpr; }
+bool valu_writes_vgpr(Op op) {
+  return valu(op) && !mfma(op) && (op.dst.kind == kVgpr || op.dst.kind == Operand::Kind::Agpr);
+}
 
 constexpr Rule kRules[] = {
     {"a hardware register is accessed after s_setreg", 2, [](Op a) { return named(a, "s_setreg"); },
@@ -93,10 +128,11 @@ constexpr Rule kRules[] = {
     {"v_div_fmas reads VCC that VALU wrote", 4, valu_writes_vcc, [](Op, Op b) { return named(b, "v_div_fmas"); }},
     {"VALU reads VCCZ", 5, valu_writes_vcc, [](Op, Op b) { return valu(b) && reads_special(b, isa::kVccz); }},
     {"VALU reads EXECZ", 5, valu_writes_exec, [](Op, Op b) { return valu(b) && reads_special(b, isa::kExecz); }},
-    {"a lane is accessed after VALU wrote EXEC", 4, valu_writes_exec,
-     [](Op, Op b) { return reads_lane(b) || selects_lane(b); }},
+    {"a lane access or MFMA follows VALU's write of EXEC", 4, valu_writes_exec,
+     [](Op, Op b) { return reads_lane(b) || selects_lane(b) || mfma(b); }},
     {"DPP follows VALU's write of EXEC", 5, valu_writes_exec, [](Op, Op b) { return dpp(b); }},
-    {"DPP reads a VGPR that VALU wrote", 2, valu_writes_vgpr, [](Op a, Op b) { return dpp(b) && feeds(a, b, kVgpr); }},
+    {"DPP or MFMA reads a VGPR that VALU wrote", 2, valu_writes_vgpr,
+     [](Op a, Op b) { return (dpp(b) || mfma(b)) && reads(b, result(a)); }},
     {"a lane is read from a VGPR that VALU wrote", 1, valu_writes_vgpr,
      [](Op a, Op b) { return reads_lane(b) && feeds(a, b, kVgpr); }},
     {"VALU reads a transcendental result", 1, transcendental,
@@ -183,6 +219,8 @@ void check_hazards(const Function& function) {
       for (const Rule& rule : kRules) {
         if (rule.starts(instrs[i].machine)) check_from(function, rule, instrs[i], block, i + 1, 0);
       }
+      if (!mfma(instrs[i].machine)) continue;
+      for (const Rule& rule : mfma_rules(instrs[i].machine)) check_from(function, rule, instrs[i], block, i + 1, 0);
     }
   }
 }

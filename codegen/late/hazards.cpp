@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "isa/error.h"
-
 namespace lanewise::codegen::late {
 namespace {
 
@@ -18,9 +16,31 @@ constexpr RegisterRange kVccRange = {Operand::Kind::Sgpr, isa::kVcc, 2};
 constexpr RegisterRange kExecRange = {Operand::Kind::Sgpr, isa::kExec, 2};
 constexpr RegisterRange kM0Range = {Operand::Kind::Sgpr, isa::kM0, 1};
 
+bool is_mfma(const isa::OpInfo& op) { return op.issue == isa::IssueClass::Mfma; }
+
+// Wait states from a matrix instruction to each use of its result, and to a write of its addend (C).
+struct MfmaDistances {
+  u32 same_addend = 0;  // By the same opcode.
+  u32 overlapping_addend = 0;
+  u32 arithmetic = 0;
+  u32 memory = 0;
+  u32 addend_overwritten = 0;
+};
+
+MfmaDistances mfma_distances(const isa::OpInfo& op) {
+  const auto has = [&](std::string_view part) { return op.name.find(part) != std::string_view::npos; };
+  if (op.name.ends_with("_f64")) return has("_4x4") ? MfmaDistances{4, 4, 6, 9} : MfmaDistances{0, 9, 11, 18};
+  const bool f32 = op.name.ends_with("_f32");
+  const u32 passes = has("_4x4") ? 2 : (has("_16x16") ? 4 : 8) * (f32 || has("b_") ? 2 : 1);
+  if (f32) return {passes, passes, passes + 2, passes + 2};
+  return {passes == 2 ? 2U : 0U, passes + 1, passes + 3, passes + 3, passes - 1};
+}
+
 // The most wait states that any instruction needs after it.
-u32 reach(Cause cause) {
-  switch (cause) {
+u32 reach(const Hazard& hazard) {
+  switch (hazard.cause) {
+    case Cause::MfmaWrote: return mfma_distances(*hazard.by).memory;
+    case Cause::MfmaReadAddend: return mfma_distances(*hazard.by).addend_overwritten;
     case Cause::ValuWroteSgpr: return 5;
     case Cause::DotWrote: return 3;
     case Cause::ValuWroteVgpr:
@@ -35,7 +55,10 @@ bool is_clause(Cause cause) { return cause == Cause::ClauseRead || cause == Caus
 bool is_scalar_memory(const isa::OpInfo& op) { return op.format == isa::Format::Smem; }
 bool joins_clauses(const isa::OpInfo& op) { return is_scalar_memory(op) || op.is_vector_memory(); }
 bool is_dot(const isa::OpInfo& op) { return op.name.starts_with("v_dot"); }
-u32 dot_identity(const isa::OpInfo& op) { return static_cast<u32>(op.format) << 16 | op.opcode; }
+
+bool same_registers(const RegisterRange& a, const RegisterRange& b) {
+  return a.file == b.file && a.first == b.first && a.count == b.count;
+}
 
 bool is_transcendental(const isa::OpInfo& op) {
   return op.issue == isa::IssueClass::Transcendental || op.issue == isa::IssueClass::TranscendentalF64;
@@ -64,7 +87,7 @@ u32 valu_after_sgpr_write(const RegisterRange& written, const Footprint& next) {
   };
   if (written.overlaps(kExecRange)) {
     if (machine.encoding == isa::Encoding::Dpp || reads_flag(isa::kExecz)) return 5;
-    if (is_lane_access(action)) return 4;
+    if (is_lane_access(action) || is_mfma(next.op())) return 4;
   }
   if (written.overlaps(kVccRange)) {
     if (reads_flag(isa::kVccz)) return 5;
@@ -80,11 +103,21 @@ u32 valu_after_sgpr_write(const RegisterRange& written, const Footprint& next) {
 }
 
 u32 after_dot(const Hazard& hazard, const Footprint& next) {
-  if (dot_identity(next.op()) != hazard.detail) {
+  if (&next.op() != hazard.by) {
     return next.reads.overlaps(hazard.registers) || next.writes.overlaps(hazard.registers) ? 3 : 0;
   }
   const auto is_factor = [&](u32 slot) { return source(next.machine(), slot).overlaps(hazard.registers); };
   return is_factor(0) || is_factor(1) ? 3 : 0;
+}
+
+u32 after_mfma(const Hazard& hazard, const Footprint& next) {
+  if (!next.reads.overlaps(hazard.registers) && !next.writes.overlaps(hazard.registers)) return 0;
+  const MfmaDistances distances = mfma_distances(*hazard.by);
+  if (!next.op().is_vector_alu()) return distances.memory;
+  const auto is_factor = [&](u32 slot) { return source(next.machine(), slot).overlaps(hazard.registers); };
+  if (!is_mfma(next.op()) || is_factor(0) || is_factor(1)) return distances.arithmetic;
+  const bool accumulates = &next.op() == hazard.by && same_registers(source(next.machine(), 2), hazard.registers);
+  return accumulates ? distances.same_addend : distances.overlapping_addend;
 }
 
 u32 after_hwreg_write(u32 id, const Footprint& next) {
@@ -100,7 +133,7 @@ bool hides_what_follows(const Instr& instr) {
 }
 
 u32 distance_needed(const Hazard& hazard, const Footprint& next) {
-  if (hides_what_follows(*next.instr)) return reach(hazard.cause) - 1;
+  if (hides_what_follows(*next.instr)) return reach(hazard) - 1;  // It is a wait state itself.
   const isa::OpInfo& op = next.op();
   const bool valu = op.is_vector_alu();
   const auto reads = [&] { return next.reads.overlaps(hazard.registers); };
@@ -109,14 +142,16 @@ u32 distance_needed(const Hazard& hazard, const Footprint& next) {
       if (valu) return valu_after_sgpr_write(hazard.registers, next);
       return op.is_vector_memory() && reads() ? 5 : 0;
     case Cause::ValuWroteVgpr:
-      if (next.machine().encoding == isa::Encoding::Dpp) return reads() ? 2 : 0;
+      if (next.machine().encoding == isa::Encoding::Dpp || is_mfma(op)) return reads() ? 2 : 0;
       return (op.action == Action::ReadLane || op.action == Action::ReadFirstLane) && reads() ? 1 : 0;
     case Cause::TranscendentalWrote: return valu && !is_transcendental(op) && reads() ? 1 : 0;
     case Cause::WrotePartOfVgpr: return valu && reads() ? 1 : 0;
     case Cause::DotWrote: return after_dot(hazard, next);
+    case Cause::MfmaWrote: return after_mfma(hazard, next);
+    case Cause::MfmaReadAddend: return !is_mfma(op) && next.writes.overlaps(hazard.registers) ? reach(hazard) : 0;
     case Cause::WideStoreRead: return !next.writes.overlaps(hazard.registers) ? 0 : valu ? 2 : 1;
     case Cause::SaluWroteM0: return (op.implicit_reads & isa::UsesM0) != 0 || next.machine().modifiers.lds ? 1 : 0;
-    case Cause::WroteHwReg: return after_hwreg_write(hazard.detail, next);
+    case Cause::WroteHwReg: return after_hwreg_write(hazard.registers.first, next);
     case Cause::WroteVskip: return op.action == Action::GetReg || !(op.is_scalar_alu() || is_scalar_memory(op)) ? 2 : 0;
     case Cause::ClauseRead:
     case Cause::ClauseWrote: return 0;
@@ -127,36 +162,41 @@ u32 distance_needed(const Hazard& hazard, const Footprint& next) {
 template <class Add>
 void vector_alu_hazards(const Footprint& first, Add add) {
   const isa::OpInfo& op = first.op();
+  if (is_mfma(op)) {
+    add(Cause::MfmaWrote, *first.writes.begin());
+    if (mfma_distances(op).addend_overwritten != 0) add(Cause::MfmaReadAddend, source(first.machine(), 2));
+    return;
+  }
   for (const RegisterRange& written : first.writes) {
     if (written.file == Operand::Kind::Sgpr) {
-      add(Cause::ValuWroteSgpr, written, 0);
+      add(Cause::ValuWroteSgpr, written);
       continue;
     }
-    add(Cause::ValuWroteVgpr, written, 0);
-    if (is_transcendental(op)) add(Cause::TranscendentalWrote, written, 0);
-    if (writes_part_of_result(first.machine())) add(Cause::WrotePartOfVgpr, written, 0);
-    if (is_dot(op)) add(Cause::DotWrote, written, dot_identity(op));
+    add(Cause::ValuWroteVgpr, written);
+    if (is_transcendental(op)) add(Cause::TranscendentalWrote, written);
+    if (writes_part_of_result(first.machine())) add(Cause::WrotePartOfVgpr, written);
+    if (is_dot(op)) add(Cause::DotWrote, written);
   }
 }
 
 template <class Add>
 void memory_hazards(const Footprint& first, Add add) {
   const bool scalar = is_scalar_memory(first.op());
-  for (const RegisterRange& read : first.reads) add(Cause::ClauseRead, read, scalar);
-  for (const RegisterRange& written : first.writes) add(Cause::ClauseWrote, written, scalar);
+  for (const RegisterRange& read : first.reads) add(Cause::ClauseRead, read);
+  for (const RegisterRange& written : first.writes) add(Cause::ClauseWrote, written);
   const bool has_offset_register = first.machine().src[3].kind == Operand::Kind::Sgpr;
   const RegisterRange data = source(first.machine(), 1);
-  if (!scalar && !has_offset_register && data.count > 2) add(Cause::WideStoreRead, data, 0);
+  if (!scalar && !has_offset_register && data.count > 2) add(Cause::WideStoreRead, data);
 }
 
 template <class Add>
 void scalar_alu_hazards(const Footprint& first, Add add) {
-  if (first.writes.overlaps(kM0Range)) add(Cause::SaluWroteM0, kM0Range, 0);
-  if (first.op().name == "s_setvskip") add(Cause::WroteVskip, {}, 0);
+  if (first.writes.overlaps(kM0Range)) add(Cause::SaluWroteM0, kM0Range);
+  if (first.op().name == "s_setvskip") add(Cause::WroteVskip, {});
   if (first.op().action != Action::SetReg) return;
   const isa::HwRegField field = isa::unpack_hwreg(first.machine().imm);
-  add(Cause::WroteHwReg, {}, field.id);
-  if (field.id == isa::kHwRegMode && (field.mask() & kModeVskip) != 0) add(Cause::WroteVskip, {}, 0);
+  add(Cause::WroteHwReg, {.first = static_cast<u16>(field.id)});
+  if (field.id == isa::kHwRegMode && (field.mask() & kModeVskip) != 0) add(Cause::WroteVskip, {});
 }
 
 u32 wait_states_of(const Instr& instr) {
@@ -179,7 +219,8 @@ u32 RecentHazards::wait_states_before(const Footprint& next) const {
 bool RecentHazards::breaks_clause(const Footprint& next) const {
   const auto clause_has = [&](Cause cause, auto test) {
     return std::ranges::any_of(hazards_, [&](const Hazard& hazard) {
-      return hazard.cause == cause && hazard.detail == is_scalar_memory(next.op()) && test(hazard.registers);
+      return hazard.cause == cause && is_scalar_memory(*hazard.by) == is_scalar_memory(next.op()) &&
+             test(hazard.registers);
     });
   };
   if (!clause_has(Cause::ClauseWrote, [](const RegisterRange&) { return true; })) return false;
@@ -196,7 +237,7 @@ void RecentHazards::pass(u32 wait_states) {
   if (wait_states == 0) return;
   size_t kept = 0;
   for (Hazard hazard : hazards_) {
-    if (hazard.age + wait_states >= reach(hazard.cause)) continue;
+    if (hazard.age + wait_states >= reach(hazard)) continue;
     hazard.age += wait_states;
     hazards_[kept++] = hazard;
   }
@@ -205,19 +246,16 @@ void RecentHazards::pass(u32 wait_states) {
 
 void RecentHazards::issue(const Footprint& next) {
   const isa::OpInfo& op = next.op();
-  if (op.issue == isa::IssueClass::Mfma) internal_error("the hazards of {} are not modelled", op.name);
   llvm::SmallVector<Hazard, 8> clause;
   if (joins_clauses(op)) {
     std::ranges::copy_if(hazards_, std::back_inserter(clause), [&](const Hazard& hazard) {
-      return is_clause(hazard.cause) && hazard.detail == is_scalar_memory(op);
+      return is_clause(hazard.cause) && is_scalar_memory(*hazard.by) == is_scalar_memory(op);
     });
   }
   pass(wait_states_of(*next.instr));
   hazards_.append(clause);
 
-  const auto record = [&](Cause cause, const RegisterRange& registers, u32 detail) {
-    add({cause, 0, registers, detail});
-  };
+  const auto record = [&](Cause cause, const RegisterRange& registers) { add({cause, 0, registers, &op}); };
   if (op.is_vector_alu()) vector_alu_hazards(next, record);
   if (op.is_scalar_alu()) scalar_alu_hazards(next, record);
   if (joins_clauses(op)) memory_hazards(next, record);
@@ -225,10 +263,7 @@ void RecentHazards::issue(const Footprint& next) {
 
 bool RecentHazards::add(const Hazard& hazard) {
   for (Hazard& own : hazards_) {
-    const bool same = own.cause == hazard.cause && own.detail == hazard.detail &&
-                      own.registers.file == hazard.registers.file && own.registers.first == hazard.registers.first &&
-                      own.registers.count == hazard.registers.count;
-    if (!same) continue;
+    if (own.cause != hazard.cause || own.by != hazard.by || !same_registers(own.registers, hazard.registers)) continue;
     if (own.age <= hazard.age) return false;
     own.age = hazard.age;
     return true;

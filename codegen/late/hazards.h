@@ -30,6 +30,8 @@ struct Hazard {
     TranscendentalWrote,
     WrotePartOfVgpr,
     DotWrote,
+    MfmaWrote,
+    MfmaReadAddend,
     WideStoreRead,
     SaluWroteM0,
     WroteHwReg,
@@ -40,9 +42,9 @@ struct Hazard {
   };
 
   Cause cause;
-  u8 age = 0;  // Wait states since.
-  isa::RegisterRange registers;
-  u32 detail = 0;  // A dot product's opcode, a hardware register's id, or whether a clause is scalar.
+  u8 age = 0;                    // Wait states since.
+  isa::RegisterRange registers;  // For WroteHwReg, `first` is the register's id.
+  isa::Opcode by = nullptr;
 };
 
 class RecentHazards {

@@ -53,3 +53,12 @@ __kernel void stack(__global int* data, int count) {
   for (int i = 0; i < count; ++i) items[data[i] % 100] += items[i % 100];
   data[ID] = items[count];
 }
+
+__kernel void matrix(__global const float* in, __global float4* out, int count) {
+  float4 sum = out[ID];
+  for (int i = 0; i < count; ++i) {
+    sum = __builtin_amdgcn_mfma_f32_4x4x1f32(in[ID + i], in[i], sum, 0, 0, 0);
+    sum = __builtin_amdgcn_mfma_f32_16x16x4f32(sum.x, sum.y + 1, sum, 0, 0, 0);
+  }
+  out[ID] = sum;
+}

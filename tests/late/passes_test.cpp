@@ -127,6 +127,8 @@ TEST(InsertWaits, CheckerRefusesACountThatIsOneTooLoose) {
   }
 }
 
+const std::string kMfma = "v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], a[0:3] |";
+
 const std::vector<std::string> kHazards = {
     "s_setreg_b32 hwreg(HW_REG_MODE, 0, 2), s0 | +s_nop 1 | s_getreg_b32 s0, hwreg(HW_REG_MODE) | v_add_f32 v0, v0, v0",
     "s_setreg_b32 hwreg(HW_REG_MODE, 28, 1), s0 | +s_nop 1 | v_mov_b32 v0, 0",
@@ -155,6 +157,11 @@ const std::vector<std::string> kHazards = {
     "v_cmp_eq_u32 vcc, v0, v1 | s_cbranch_scc0 1f | s_barrier | s_barrier | 1: +s_nop 0 | v_cndmask_b32 v0, v0, v1, "
     "vcc",
     "v_readfirstlane_b32 s0, v0 | +s_nop 3 | s_setpc_b64 s[30:31]",
+    "v_accvgpr_write_b32 a0, 0 | +s_nop 1 |" + kMfma + kMfma + "+s_nop 6 | v_accvgpr_read_b32 v0, a3",
+    kMfma + "+s_nop 4 | v_mfma_f32_16x16x16_f16 a[8:11], v[0:1], v[2:3], a[2:5]",
+    "v_mfma_f32_32x32x8_f16 a[0:15], v[0:1], v[2:3], a[16:31] | +s_nop 6 | v_accvgpr_write_b32 a16, 0",
+    "v_mfma_f32_32x32x2_f32 a[0:15], v0, v1, 0 | +s_nop 7 | +s_nop 7 | +s_nop 1 | v_accvgpr_read_b32 v0, a3",
+    "v_mfma_f64_4x4x4_4b_f64 v[4:5], v[0:1], v[2:3], 0 | +s_nop 7 | +s_nop 0 | ds_write_b32 v0, v4",
 };
 
 TEST(InsertNops, PadsEveryHazard) { expect_rewrites(insert_nops, marked(kHazards), check_hazards); }

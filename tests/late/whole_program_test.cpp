@@ -59,6 +59,7 @@ constexpr std::string_view kPool = R"(
   global_store_dwordx4 v0, v[2:5], s[0:1] | global_atomic_add v1, v0, v2, s[0:1] sc0 | flat_load_dword v4, v[0:1]
   ds_read_b32 v3, v0 | ds_read_b64 v[0:1], v2 | ds_write_b32 v1, v4 | ds_bpermute_b32 v5, v0, v1
   s_load_dwordx2 s[0:1], s[2:3], 0 | s_load_dword s2, s[0:1], 0 | s_waitcnt vmcnt(0) | s_swappc_b64 s[30:31], s[0:1]
+  v_mfma_f32_4x4x4_16b_f16 v[4:7], v[0:1], v[2:3], v[4:7] | v_mfma_f64_16x16x4_f64 v[2:9], v[0:1], v[0:1], v[2:9]
   s_setreg_b32 hwreg(HW_REG_MODE, 1, 2), s0 | s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 1)";
 
 Function random_function(const std::vector<Instr>& pool, std::mt19937& random) {
