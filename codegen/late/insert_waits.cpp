@@ -31,16 +31,16 @@ isa::Instruction wait_instruction(Wait wait) {
   return {.op = "s_waitcnt"_op, .imm = static_cast<i32>(isa::pack_waitcnt({.vm = wait[Vm], .lgkm = wait[Lgkm]}))};
 }
 
-// How an instruction takes part in a counter. Cache maintenance is waited for, but never relied on to count.
-enum class Use : u8 { None, InOrder, OutOfOrder, Uncounted };
+// How an instruction takes part in a counter. Cache maintenance is waited for, but not relied on to keep its place.
+enum class Use : u8 { None, InOrder, AnyOrder, Flat };
 
 Use use_of(const Instr& instr, Counter counter) {
   const isa::OpInfo& op = *instr.machine.op;
-  if (op.format == Format::Flat) return Use::OutOfOrder;
+  if (op.format == Format::Flat) return Use::Flat;
   if (counter == Vm)
-    return !op.is_vector_memory() ? Use::None : op.action == Action::Memory ? Use::InOrder : Use::Uncounted;
+    return !op.is_vector_memory() ? Use::None : op.action == Action::Memory ? Use::InOrder : Use::AnyOrder;
   if (op.format == Format::Ds) return Use::InOrder;
-  return op.format == Format::Smem || op.action == Action::SendMessage ? Use::OutOfOrder : Use::None;
+  return op.format == Format::Smem || op.action == Action::SendMessage ? Use::AnyOrder : Use::None;
 }
 
 // These reach registers that their operands do not name.
@@ -51,26 +51,27 @@ bool may_touch_any_register(const Instr& instr) {
 
 struct PendingLoad {
   RegisterRange result;
-  u32 younger = 0;  // Accesses issued since, at least.
+  bool in_order = false;
+  u32 younger = 0;  // The in-order accesses issued since, at least, if it is one itself. None can finish before it.
 };
 
 // What may be outstanding on one counter.
 struct Queue {
   std::vector<PendingLoad> loads;
   bool busy = false;
-  bool out_of_order = false;  // Then only a count of zero says anything.
+  bool has_flat = false;  // Then the ISA guide allows only a count of zero.
 
-  u32 count_for(const PendingLoad& load) const { return out_of_order ? 0 : load.younger; }
+  u32 count_for(const PendingLoad& load) const { return has_flat ? 0 : load.younger; }
 
   void wait(u32 count) {
-    if (count == 0) busy = out_of_order = false;
+    if (count == 0) busy = has_flat = false;
     std::erase_if(loads, [&](const PendingLoad& load) { return count_for(load) >= count; });
   }
 
   bool add(const PendingLoad& load) {
     const auto same = std::ranges::find_if(loads, [&](const PendingLoad& own) {
-      return own.result.overlaps(load.result) && own.result.first == load.result.first &&
-             own.result.count == load.result.count;
+      return own.in_order == load.in_order && own.result.file == load.result.file &&
+             own.result.first == load.result.first && own.result.count == load.result.count;
     });
     if (same == loads.end()) {
       loads.push_back(load);
@@ -82,9 +83,9 @@ struct Queue {
   }
 
   bool merge(const Queue& other) {
-    bool changed = (other.busy && !busy) || (other.out_of_order && !out_of_order);
+    bool changed = (other.busy && !busy) || (other.has_flat && !has_flat);
     busy |= other.busy;
-    out_of_order |= other.out_of_order;
+    has_flat |= other.has_flat;
     for (const PendingLoad& load : other.loads) changed |= add(load);
     return changed;
   }
@@ -101,9 +102,9 @@ struct Outstanding {
     const isa::RegisterList writes = isa::registers_written(instr.machine);
     for (const Counter counter : kCounters) {
       const Queue& queue = queues[counter];
-      const bool lands_after = counter == Vm && use_of(instr, Vm) == Use::InOrder && !queue.out_of_order;
+      const bool lands_after = use_of(instr, counter) == Use::InOrder && !queue.has_flat;
       for (const PendingLoad& load : queue.loads) {
-        if (reads.overlaps(load.result) || (!lands_after && writes.overlaps(load.result))) {
+        if (reads.overlaps(load.result) || (!(lands_after && load.in_order) && writes.overlaps(load.result))) {
           wait[counter] = std::min(wait[counter], queue.count_for(load));
         }
       }
@@ -127,11 +128,13 @@ struct Outstanding {
       if (instr.machine.modifiers.lds) internal_error("insert-waits: a load straight to LDS is unsupported");
       Queue& queue = queues[counter];
       queue.busy = true;
-      queue.out_of_order |= use == Use::OutOfOrder;
+      queue.has_flat |= use == Use::Flat;
       if (use == Use::InOrder) {
-        for (PendingLoad& load : queue.loads) load.younger = std::min(load.younger + 1, kNoWait[counter] - 1);
+        for (PendingLoad& load : queue.loads)
+          load.younger = std::min(load.younger + load.in_order, kNoWait[counter] - 1);
       }
-      for (const RegisterRange& result : isa::registers_written(instr.machine)) queue.add({result, 0});
+      for (const RegisterRange& result : isa::registers_written(instr.machine))
+        queue.add({result, use == Use::InOrder});
     }
   }
 
@@ -166,7 +169,7 @@ class LoopWaits {
     for (const Counter counter : kCounters) {
       const Queue& queue = outstanding.queues[counter];
       const u32 first_load = first_from(loads_[counter], begin);
-      if (queue.out_of_order && first_load < end) wait[counter] = 0;  // Or every wait in the loop would be for zero.
+      if (queue.has_flat && first_load < end) wait[counter] = 0;  // Or every wait in the loop would be for zero.
       for (const PendingLoad& load : queue.loads) {
         const u32 use = first_touch(load.result, begin);
         if (use < end && use <= first_load) wait[counter] = std::min(wait[counter], queue.count_for(load));

@@ -93,6 +93,39 @@ std::vector<u8> compile_unit(const CodeObject& object) {
   return std::move(out.bytes);
 }
 
+bool form_suits(u64 content, u64 form) {
+  if (content == DW_LNCT_path || content == DW_LNCT_LLVM_source) {
+    return form == DW_FORM_string || form == DW_FORM_strp || form == DW_FORM_line_strp;
+  }
+  if (content == DW_LNCT_MD5) return form == DW_FORM_data16;
+  return form == DW_FORM_udata || form == DW_FORM_data1 || form == DW_FORM_data2 || form == DW_FORM_data4 ||
+         form == DW_FORM_data8;
+}
+
+// LLVM's parser crashes on a version 5 header whose lists of directories and files use a form that it does not expect.
+void check_forms(const llvm::DWARFDataExtractor& data, u64 offset) {
+  const DwarfFormat format = data.getInitialLength(&offset).second;
+  const FormParams params = {data.getU16(&offset), kAddressBytes, format};
+  if (params.Version != kDwarfVersion) return;
+  offset += 2 + params.getDwarfOffsetByteSize() + 5;  // To the opcode base.
+  const u32 opcode_base = data.getU8(&offset);
+  offset += std::max(opcode_base, 1U) - 1;
+  for (const std::string_view list : {"directories", "files"}) {
+    std::vector<Form> forms(data.getU8(&offset));
+    for (Form& form : forms) {
+      const u64 content = data.getULEB128(&offset);
+      const u64 code = data.getULEB128(&offset);
+      if (!form_suits(content, code)) bad_input(".debug_line: its {} have a field of form {:#x}", list, code);
+      form = static_cast<Form>(code);
+    }
+    for (u64 left = data.getULEB128(&offset); left > 0; --left) {
+      const u64 start = offset;
+      for (const Form form : forms) llvm::DWARFFormValue::skipValue(form, data, &offset, params);
+      if (offset == start || offset > data.size()) bad_input(".debug_line: its {} are cut short", list);
+    }
+  }
+}
+
 u32 intern_file(const LineTable& table, u32 index, std::vector<std::string>& files) {
   std::string name;
   if (!table.getFileNameByIndex(index, "", llvm::DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath, name)) {
@@ -146,6 +179,7 @@ void read_lines(const SectionContents& sections, CodeObject& object) {
   llvm::DWARFDataExtractor data(as_text(lines->second), /*IsLittleEndian=*/true, kAddressBytes);
   std::map<u64, LineRow> rows;
   for (u64 offset = 0; offset < data.size();) {
+    check_forms(data, offset);
     std::string problem;  // No exception may pass through LLVM.
     const auto note = [&](llvm::Error error) { problem += llvm::toString(std::move(error)); };
     LineTable table;

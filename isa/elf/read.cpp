@@ -20,6 +20,7 @@ using Section = File::Elf_Shdr;
 using ElfSymbol = File::Elf_Sym;
 
 constexpr u64 kMaxImageBytes = u64{1} << 32;
+constexpr u64 kMaxGapBytes = 16 << 20;
 
 template <class T>
 T checked(llvm::Expected<T> value) {
@@ -90,6 +91,7 @@ class Reader {
     const u64 begin = section.sh_addr;
     const u64 end = begin + section.sh_size;
     if (end < begin || end > kMaxImageBytes) bad_input("{} ends beyond the 4 GiB that an image may span", name);
+    if (begin > object_.image.size() + kMaxGapBytes) bad_input("{} lies far from the sections before it", name);
     object_.image.resize(std::max<u64>(object_.image.size(), end));
     std::ranges::copy(contents, object_.image.data() + begin);
     if ((section.sh_flags & SHF_EXECINSTR) != 0 && begin != end) {

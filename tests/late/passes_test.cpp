@@ -81,6 +81,9 @@ TEST(InsertWaits, StraightLine) {
           load(1) + repeat(kStore, 70) + "+s_waitcnt vmcnt(62) |" + use(1),
           "ds_read_b64 v[2:3], v0 | ds_write_b32 v0, v0 | +s_waitcnt lgkmcnt(1) |" + use(3),
           "s_load_dword s2, s[0:1], 0 | s_load_dword s3, s[0:1], 4 | +s_waitcnt lgkmcnt(0) | s_mov_b32 s4, s2",
+          "ds_read_b32 v1, v0 | ds_read_b32 v1, v0 | s_load_dword s2, s[0:1], 0 | ds_read_b32 v2, v0 | +s_waitcnt "
+          "lgkmcnt(1) |" +
+              use(1) + "+s_waitcnt lgkmcnt(0) | s_mov_b32 s4, s2",
           "s_load_dwordx2 vcc, s[0:1], 0 | +s_waitcnt lgkmcnt(0) | s_cbranch_vccz 1f | 1:",
           "flat_load_dword v1, v[2:3] |" + kStore + "+s_waitcnt vmcnt(0) lgkmcnt(0) |" + use(1),
           load(1) + "+s_waitcnt vmcnt(0) | ds_read_b32 v1, v0",
@@ -168,7 +171,7 @@ TEST(InsertNops, PadsEveryHazard) { expect_rewrites(insert_nops, marked(kHazards
 
 TEST(InsertNops, CheckerMissesNoWaitState) {
   std::vector<std::string> texts;
-  for (const Rewrite& one : marked(kHazards)) texts.push_back(one.after);
+  for (const Rewrite& one : marked(kHazards)) texts.push_back(one.after + "|s_endpgm");
   for (Function& function : parse_all(texts)) {
     for (Block& block : function.blocks) {
       for (Instr& instr : block.instrs) {

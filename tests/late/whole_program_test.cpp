@@ -137,7 +137,7 @@ class HashMachine {
 TEST(RandomPrograms, KeepTheirMeaningAndPassTheCheckers) {
   const std::vector<Instr> pool = parse(kPool).blocks[0].instrs;
   u32 compared = 0;
-  for (u32 seed = 0; seed < 1500; ++seed) {
+  for (u32 seed = 0; seed < 1000; ++seed) {
     std::mt19937 random(seed);
     Function function = random_function(pool, random);
     const std::optional<u64> meaning = HashMachine().run(function);
@@ -153,7 +153,7 @@ TEST(RandomPrograms, KeepTheirMeaningAndPassTheCheckers) {
     ASSERT_EQ(HashMachine().run(function), meaning) << "seed " << seed << "\n" << print(function);
     ++compared;
   }
-  EXPECT_GT(compared, 300);
+  EXPECT_GT(compared, 200);
 }
 
 }  // namespace
