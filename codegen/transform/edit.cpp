@@ -32,6 +32,12 @@ void Replacements::apply() {
   });
 }
 
+bool is_movable(const Function& function, const Instr& instr) {
+  const bool reads_mode = (instr.op >= Op::FAdd && instr.op <= Op::FCmp) ||
+                          (instr.op >= Op::FpExt && instr.op <= Op::SToFp) || instr.op == Op::Machine;
+  return instr.is_pure() && !(reads_mode && function.dynamic_mode);
+}
+
 ValueId insert_before_terminator(Function& function, BlockId block, Instr instr) {
   const ValueId id = function.append(block, std::move(instr));
   std::vector<ValueId>& instrs = function[block].instrs;

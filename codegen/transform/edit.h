@@ -47,6 +47,9 @@ u32 erase_instrs(Function& function, Predicate is_doomed) {
   return count;
 }
 
+// Pure, and independent of MODE or in a function where that never changes.
+bool is_movable(const Function& function, const Instr& instr);
+
 ValueId insert_before_terminator(Function& function, BlockId block, Instr instr);
 ValueId insert_phi(Function& function, BlockId block, Instr phi);
 

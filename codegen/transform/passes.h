@@ -7,7 +7,12 @@
 namespace lanewise::codegen::transform {
 
 u32 remove_dead_code(ir::Function& function);
+u32 simplify(ir::Function& function);
+u32 propagate_constants(ir::Function& function);
+u32 use_ranges(ir::Function& function);
 u32 simplify_cfg(ir::Function& function);
+u32 convert_ifs(ir::Function& function);
+u32 hoist_invariants(ir::Function& function);
 
 u32 normalize(ir::Function& function);
 u32 simplify_loops(ir::Function& function);

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <map>
 
+#include "codegen/analysis/ranges.h"
 #include "codegen/analysis/uniformity.h"
 #include "codegen/ir/interpreter.h"
 #include "codegen/ir/text.h"
@@ -27,6 +28,7 @@ class ClaimChecker {
         function_(module.functions[0]),
         flow_(function_),
         uniformity_(function_, flow_),
+        ranges_(function_, flow_),
         iterations_(flow_.loops.count()) {}
 
   void observe(ValueId id, const ir::Value& value) {
@@ -36,6 +38,7 @@ class ClaimChecker {
       ASSERT_TRUE(value.is_defined) << "a branch on undef: " << text(id);
     }
     if (!value.is_defined) return;
+    if (instr.type.is_int()) check_range(id, value.words[0]);
     if (flow_.loops.is_reducible() && !uniformity_.is_divergent(id)) check_uniform(id, value.words[0]);
   }
 
@@ -50,6 +53,14 @@ class ClaimChecker {
     previous_ = block;
   }
 
+  void check_range(ValueId id, u64 bits) const {
+    const analysis::Range range = ranges_.of(id);
+    const i64 number = sign_extend(bits, function_[id].type.bits());
+    ASSERT_TRUE(bits >= range.unsigned_min && bits <= range.unsigned_max && number >= range.signed_min &&
+                number <= range.signed_max && (bits & ~range.possible_ones) == 0)
+        << number << " is out of range: " << text(id);
+  }
+
   void check_uniform(ValueId id, u64 bits) {
     std::vector<u32> instance = {id.index};
     for (auto loop = flow_.loops.loop_of(function_[id].parent); loop; loop = flow_.loops[loop].parent) {
@@ -62,6 +73,7 @@ class ClaimChecker {
   const ir::Function& function_;
   analysis::ControlFlow flow_;
   analysis::Uniformity uniformity_;
+  analysis::Ranges ranges_;
   IdVector<analysis::LoopId, u32> iterations_;
   ir::BlockId previous_;
   std::map<std::vector<u32>, u64> seen_;
