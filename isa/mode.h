@@ -22,6 +22,10 @@ inline constexpr u32 kModeF16Saturates = 1 << 23;
 inline constexpr u32 kModeGprIndex = 1 << 27;
 inline constexpr u32 kDefaultMode = kModeDenormF32 | kModeDenormF64 | kModeDx10Clamp | kModeIeee;
 
+// The fields that govern floats of this width.
+constexpr u32 rounding_field(u32 bits) { return bits == 32 ? kModeRoundF32 : kModeRoundF64; }
+constexpr u32 denormal_field(u32 bits) { return bits == 32 ? kModeDenormF32 : kModeDenormF64; }
+
 inline constexpr u32 kHwRegMode = 1;
 
 // The immediate of s_setreg and s_getreg.

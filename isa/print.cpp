@@ -98,7 +98,8 @@ class Printer {
   std::string value(Operand operand, OperandType type) const {
     if (operand.kind == Kind::Inline) return inline_text(operand, type);
     if (operand.kind != Kind::Literal) return register_name(operand, type.dwords());
-    return symbolic_.literal.empty() ? fmt::format("{:#x}", operand.value) : std::string(symbolic_.literal);
+    if (!symbolic_.literal.empty()) return std::string(symbolic_.literal);
+    return fmt::format("{:#x}", type.bits == 16 ? operand.value & 0xFFFF : operand.value);
   }
 
   void dst() {

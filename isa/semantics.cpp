@@ -150,8 +150,6 @@ class Lane {
     return value ^ u64 { bit(modifiers_.neg, slot) } << (bits - 1);
   }
 
-  static u32 denormal_field(u32 bits) { return bits == 32 ? kModeDenormF32 : kModeDenormF64; }
-
   u64 source(u64 value, OperandType type) {
     if (!type.is_float() || (flushes_ == 0 && (inputs_.mode & kModeF16Saturates) == 0)) return value;
     const FloatFormat format(type.element_bits());
@@ -185,6 +183,15 @@ class Lane {
   bool infinite_source_ = false;
 };
 
+// Whether nothing stands between the registers and a vector row's statement. Most executed instructions are so.
+bool is_bare(const Instruction& instruction, u32 mode) {
+  const OpInfo& op = *instruction.op;
+  const Modifiers& modifiers = instruction.modifiers;
+  const u32 flushes = op.mode_fields & ~mode & (kModeKeepInputs | kModeKeepResults);
+  return (flushes | modifiers.neg | modifiers.abs | modifiers.op_sel | modifiers.omod) == 0 && !modifiers.clamp &&
+         op.packing == Packing::None && op.dst.element_bits() != 16 && instruction.encoding != Encoding::Sdwa;
+}
+
 }  // namespace
 
 HostRounding::HostRounding() {
@@ -203,7 +210,10 @@ void HostRounding::change(Rounding rounding) {
 LaneResult apply_lane(const Instruction& instruction, const LaneInputs& inputs) {
   const OpInfo& op = *instruction.op;
   if (op.statement == nullptr) internal_error("{} has no scalar statement", op.name);
-  if (op.is_vector_alu()) return Lane(instruction, inputs).run();
+  if (op.is_vector_alu()) {
+    return is_bare(instruction, inputs.mode) ? op.statement(inputs) : Lane(instruction, inputs).run();
+  }
+  if (op.immediate == Immediate::None) return op.statement(inputs);
   LaneInputs with_immediate = inputs;
   with_immediate.imm = instruction.imm;
   return op.statement(with_immediate);

@@ -24,10 +24,7 @@ void set_mode_fields(OpInfo& op, u32 fields) {
   op.implicit_reads = fields != 0 ? op.implicit_reads | UsesMode : op.implicit_reads & ~UsesMode;
 }
 
-u32 denormal_field(OperandType type) {
-  if (!type.is_float()) return 0;
-  return type.element_bits() == 32 ? kModeDenormF32 : kModeDenormF64;
-}
+u32 denormal_bits(OperandType type) { return type.is_float() ? denormal_field(type.element_bits()) : 0; }
 
 void complete_scalar(OpInfo& op, const Signature& signature) {
   const bool compares = op.dst.kind == OperandType::Kind::LaneMask;
@@ -37,10 +34,10 @@ void complete_scalar(OpInfo& op, const Signature& signature) {
 }
 
 void complete_floats(OpInfo& op) {
-  u32 fields = denormal_field(op.dst) & kModeKeepResults;
-  if (op.reads_dst) fields |= denormal_field(op.dst);
+  u32 fields = denormal_bits(op.dst) & kModeKeepResults;
+  if (op.reads_dst) fields |= denormal_bits(op.dst);
   for (u32 slot = 0; slot < op.src.size(); ++slot) {
-    fields |= denormal_field(op.src[slot]) & kModeKeepInputs;
+    fields |= denormal_bits(op.src[slot]) & kModeKeepInputs;
     if (op.src[slot].kind == OperandType::Kind::Float) op.negatable |= 1 << slot;
   }
   set_mode_fields(op, fields);
@@ -151,7 +148,7 @@ Row& Row::packed() {
 }
 
 Row& Row::rounded() {
-  set_mode_fields(op_, op_.mode_fields | (op_.dst.element_bits() == 32 ? kModeRoundF32 : kModeRoundF64));
+  set_mode_fields(op_, op_.mode_fields | rounding_field(op_.dst.element_bits()));
   return nearest();
 }
 

@@ -51,6 +51,17 @@ i64 sum_of_differences(u32 a, u32 reference, u32 bits, bool masked) {
   return sum;
 }
 
+// Slides the reference along the window, a byte for each of four 16-bit sums.
+template <bool kMasked>
+constexpr auto kQuadDifferences = [](u64 window, u32 reference, u64 sums) {
+  u64 result = 0;
+  for (u32 step = 0; step < 4; ++step) {
+    const u16 sum = (sums >> 16 * step) + sum_of_differences(window >> 8 * step, reference, 8, kMasked);
+    result |= u64{sum} << 16 * step;
+  }
+  return result;
+};
+
 // The result has 65 bits, and the flag is the top one.
 template <class T, class Factor>
 Flagged<T> wide_multiply_add(Factor a, Factor b, T c, bool clamp) {
@@ -144,6 +155,8 @@ void add_arithmetic(const Family& vop3) {
   add_exact<i32, i16>(vop3, "v_mad_i32_i16", 0x1F2, [](i64 a, i64 b) { return a * b; }).with(HasOpSel).commutative();
 
   vop3("v_lerp_u8", 0x1CD, [](u32 a, u32 b, u32 c) { return average_bytes(a, b, c); }).commutative();
+  vop3("v_qsad_pk_u16_u8", 0x1E5, kQuadDifferences<false>);
+  vop3("v_mqsad_pk_u16_u8", 0x1E6, kQuadDifferences<true>);
   vop3("v_mad_u64_u32", 0x1E8, kWideMulAdd<u64, u32, false>)
       .saturating(kWideMulAdd<u64, u32, true>)
       .issue(IssueClass::ValuMul32)

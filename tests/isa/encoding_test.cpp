@@ -138,6 +138,12 @@ TEST(Printing, TakesLabelsAndExpressions) {
   EXPECT_EQ(print(add, {.literal = "table@rel32@lo+4"}), "s_add_u32 s4, s4, table@rel32@lo+4");
 }
 
+TEST(Printing, ShowsOnlyTheLowHalfOfA16BitLiteral) {
+  const Instruction sub = {
+      .op = "v_sub_u16"_op, .dst = Operand::vgpr(3), .src = {Operand::literal(0xFFFF8000), Operand::vgpr(0)}};
+  EXPECT_EQ(print(sub), llvm_disassemble({bytes_of(sub)})[0].text);
+}
+
 TEST(Constants, PickTheOperandThatLlvmPicks) {
   const std::vector<std::pair<std::string, u64>> cases = {
       {"v_mov_b32 v0, 64", 64},

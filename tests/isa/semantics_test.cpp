@@ -124,6 +124,7 @@ TEST(Semantics, VectorIntegers) {
       {"v_med3_u32 v0, v1, v2, v3", {{5, kOnes, 2}}, 5},
       {"v_sad_u8 v0, v1, v2, v3", {{0x01FF0005, 0x03000001, 1000}}, 1261},
       {"v_msad_u8 v0, v1, v2, v3", {{0x01FF0005, 0x03000001, 1000}}, 1006},
+      {"v_qsad_pk_u16_u8 v[0:1], v[2:3], v4, v[6:7]", {{0x0706050403020100, 0x03020100, 0x10001}}, 0x000C000800050001},
       {"v_lerp_u8 v0, v1, v2, v3", {{0xFF0101, 0xFF0202, 1}}, 0xFF0102},
       {"v_ffbh_u32 v0, v1", {{0}}, kOnes},
       {"v_mbcnt_lo_u32_b32 v0, v1, v2", {.src = {kOnes, 100}, .lane = 40}, 132},
