@@ -5,13 +5,14 @@
 #include "codegen/pipeline.h"
 
 #include "codegen/analysis/verify.h"
+#include "codegen/expand/expand.h"
 #include "codegen/ir/text.h"
 #include "codegen/transform/passes.h"
 
 namespace lanewise::codegen {
 namespace {
 
-template <u32 (*kPass)(ir::Function&)>
+template <auto kPass>
 u64 on_functions(Unit& unit) {
   u64 count = 0;
   for (ir::Function& function : unit.module.functions) count += kPass(function);
@@ -27,6 +28,10 @@ u64 structurize(Unit& unit) {
 }
 
 constexpr Pass kPasses[] = {
+    {.name = "expand",
+     .summary = "rewrites the operations that the hardware lacks",
+     .statistic = "operations expanded",
+     .run = on_functions<expand>},
     {.name = "remove-dead-code",
      .summary = "removes instructions that no side effect needs",
      .statistic = "instructions removed",
@@ -81,8 +86,19 @@ constexpr Pass kPasses[] = {
 };
 
 constexpr std::string_view kOrder[] = {
-    "remove-dead-code", "propagate-constants", "simplify",         "simplify-cfg", "use-ranges", "convert-ifs",
-    "normalize",        "simplify-loops",      "hoist-invariants", "simplify",     "lcssa",      "structurize",
+    "expand",  //
+    "remove-dead-code",
+    "propagate-constants",
+    "simplify",
+    "simplify-cfg",
+    "use-ranges",  // While branches still say something about values.
+    "convert-ifs",
+    "normalize",
+    "simplify-loops",
+    "hoist-invariants",
+    "simplify",
+    "lcssa",
+    "structurize",
 };
 
 }  // namespace
