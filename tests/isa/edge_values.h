@@ -8,6 +8,10 @@
 
 namespace lanewise::isa {
 
+inline std::mt19937_64 repeatable_random() {
+  return std::mt19937_64(1);  // NOLINT(bugprone-random-generator-seed): a failure must show again.
+}
+
 class EdgeValues {
  public:
   // For a float of 16, 32 or 64 bits.
@@ -25,7 +29,7 @@ class EdgeValues {
   u64 any() { return random_(); }
 
  private:
-  std::mt19937_64 random_{1};
+  std::mt19937_64 random_ = repeatable_random();
 };
 
 }  // namespace lanewise::isa

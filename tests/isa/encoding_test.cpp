@@ -9,6 +9,7 @@
 #include "isa/encode.h"
 #include "isa/error.h"
 #include "isa/print.h"
+#include "tests/isa/edge_values.h"
 #include "tests/isa/llvm_mc.h"
 #include "tests/isa/random_instructions.h"
 
@@ -113,7 +114,7 @@ TEST(Decoding, NamesWhatItCannotRead) {
 }
 
 TEST(Decoding, DamagedCodeIsRefusedOrReadFaithfully) {
-  std::mt19937 random(1);
+  auto random = repeatable_random();
   u32 accepted = 0;
   for (const Instruction& instruction : random_instructions(2)) {
     std::vector<u8> code = bytes_of(instruction);

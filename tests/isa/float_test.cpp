@@ -1,4 +1,5 @@
 // Floating point against independent code: LLVM's software floats, and the host's division and maths library.
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <llvm/ADT/APFloat.h>
 
@@ -107,7 +108,7 @@ TEST(Floats, TheDivisionSequenceRoundsCorrectlyInF64) { check_division<f64>(); }
 
 TEST(Floats, TranscendentalsAreWithinHalfAnUlp) {
   constexpr long double kTurn = 2 * std::numbers::pi_v<long double>;
-  std::mt19937 random(1);
+  auto random = repeatable_random();
   for (u32 trial = 0; trial < 20000; ++trial) {
     const f32 x = std::uniform_real_distribution<f32>(-120, 120)(random);
     const f32 positive = std::exp2(trial % 2 == 0 ? x : x / 100);
@@ -125,7 +126,7 @@ TEST(Floats, TranscendentalsAreWithinHalfAnUlp) {
 
 // The device library reduces x to x * 2/pi modulo 4 from three segments.
 TEST(Floats, TrigPreopReducesHugeArguments) {
-  std::mt19937 random(1);
+  auto random = repeatable_random();
   for (int exponent = 20; exponent < 1024; ++exponent) {
     const f64 x = std::ldexp(std::uniform_real_distribution<f64>(1, 2)(random), exponent);
     const f64 scaled = exponent >= 945 ? std::ldexp(x, -128) : x;

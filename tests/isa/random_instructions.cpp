@@ -6,6 +6,7 @@
 #include "isa/constants.h"
 #include "isa/encode.h"
 #include "isa/error.h"
+#include "tests/isa/edge_values.h"
 
 namespace lanewise::isa {
 namespace {
@@ -141,7 +142,7 @@ class Walk {
     }
   }
 
-  std::mt19937 random_{1};
+  std::mt19937_64 random_ = repeatable_random();
 };
 
 std::vector<Encoding> encodings_of(const OpInfo& op) {

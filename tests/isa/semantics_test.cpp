@@ -1,6 +1,7 @@
 // Single instructions on edge values, against hand arithmetic.
 #include "isa/semantics.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <bit>

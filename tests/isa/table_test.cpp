@@ -1,5 +1,9 @@
 // What rows claim about themselves, which the backend and the executor rely on.
+#include <fmt/core.h>
 #include <gtest/gtest.h>
+
+#include <functional>
+#include <map>
 
 #include "isa/cross_lane.h"
 #include "isa/error.h"
