@@ -1,4 +1,6 @@
 // Operands name functions and variables by local labels, because a source name such as `v0` would read as a register.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 #include <utility>

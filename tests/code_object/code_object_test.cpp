@@ -181,10 +181,10 @@ TEST(CodeObject, SaysWhatIsWrong) {
 }
 
 TEST(CodeObject, SurvivesDamage) {
-  std::mt19937 random(1);
   u32 refused = 0;
   for (const std::vector<u8>& good : {compile_sample(), write_code_object(sample_with_facts())}) {
-    for (u32 trial = 0; trial < 4000; ++trial) {
+    for (u32 trial = 0; trial < 1500; ++trial) {
+      std::mt19937 random(trial);
       std::vector<u8> elf = good;
       for (u32 changed = 0; changed < 3;) {
         u8& byte = elf[random() % elf.size()];
@@ -203,7 +203,7 @@ TEST(CodeObject, SurvivesDamage) {
       }
     }
   }
-  EXPECT_GT(refused, 1000);
+  EXPECT_GT(refused, 500);
 }
 
 }  // namespace

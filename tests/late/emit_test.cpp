@@ -139,13 +139,13 @@ TEST(Emit, ResolvesAddressesAndCountsTheRegistersOfWhatAKernelReaches) {
 TEST(Emit, BranchesOfAnyLengthArrive) {
   constexpr u32 kBlocks = 300;
   constexpr u32 kFirstName = 1000;
-  std::mt19937 random(1);
   Function function = {.name = "long_branches", .kernel = isa::Kernel{}};
   const auto move = [](u32 sgpr, u32 value) {
     return Instr{
         .machine = {.op = "s_mov_b32"_op, .dst = isa::Operand::sgpr(sgpr), .src = {isa::Operand::literal(value)}}};
   };
   for (u32 index = 0; index < kBlocks; ++index) {
+    std::mt19937 random(index);
     std::vector<Instr>& instrs = function.blocks.emplace_back().instrs;
     instrs.push_back(move(0, kFirstName + index));
     instrs.resize(index == 100 ? 20000 : 1 + random() % 150, move(1, kFirstName));

@@ -157,8 +157,7 @@ const std::vector<std::string> kHazards = {
     load(1) + load(2) + "+s_nop 0 |" + load(0),
     "s_load_dword s0, s[0:1], 0 | +s_nop 0 | s_load_dword s4, s[2:3], 0",
     "1: +s_nop 0 | v_cndmask_b32 v0, v0, v1, vcc | v_cmp_eq_u32 vcc, v0, v1 | s_cbranch_scc0 1b",
-    "v_cmp_eq_u32 vcc, v0, v1 | s_cbranch_scc0 1f | s_barrier | s_barrier | 1: +s_nop 0 | v_cndmask_b32 v0, v0, v1, "
-    "vcc",
+    "v_cmp_eq_u32 vcc, v0, v1 | s_cbranch_scc0 1f | s_barrier | 1: +s_nop 0 | v_cndmask_b32 v0, v0, v1, vcc",
     "v_readfirstlane_b32 s0, v0 | +s_nop 3 | s_setpc_b64 s[30:31]",
     "v_accvgpr_write_b32 a0, 0 | +s_nop 1 |" + kMfma + kMfma + "+s_nop 6 | v_accvgpr_read_b32 v0, a3",
     kMfma + "+s_nop 4 | v_mfma_f32_16x16x16_f16 a[8:11], v[0:1], v[2:3], a[2:5]",
