@@ -1,0 +1,1 @@
+lanewise_tests(timing USES lanewise_gpu lanewise_codegen)

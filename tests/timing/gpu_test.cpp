@@ -1,0 +1,242 @@
+// The chip as a whole: determinism, what lasts between launches, limits, and other memory models.
+#include <gmock/gmock.h>
+#include <tlm_utils/passthrough_target_socket.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <thread>
+
+#include "isa/error.h"
+#include "sim/memory/memory_model.h"
+#include "tests/timing/rig.h"
+
+namespace lanewise::timing_test {
+namespace {
+
+using stats::Level;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+const std::string kLoadOneLine = kLoadBuffer + "global_load_dword v2, v1, s[4:5]";
+
+// Every item takes a ticket and stores it in its own word. Then it races with all others on one more word.
+const std::string kTicketsAndRaces = kLoadBuffer + R"(
+  v_lshl_add_u32 v1, s2, 7, v0
+  v_lshlrev_b32 v1, 3, v1
+  v_mov_b32 v2, 1
+  global_atomic_add v3, v9, v2, s[4:5] sc0
+  s_waitcnt vmcnt(0)
+  global_store_dword v1, v3, s[4:5] offset:8
+  global_store_dword v9, v3, s[4:5] offset:4
+  global_load_dword v4, v9, s[4:5] offset:4 sc1
+  s_waitcnt vmcnt(0)
+  global_store_dword v1, v4, s[4:5] offset:12)";
+
+TEST(Gpu, GivesTheSameResultsWithItsUnitsReversed) {
+  constexpr u32 kItems = 300 * 128;
+  const isa::CodeObject code = assemble(kTicketsAndRaces);
+  for (const std::string wave_size : {"cu.wave_size=64", "cu.wave_size=16"}) {
+    Rig forward(machine({wave_size, "gpu.cus_per_xcd=5"}));
+    Rig reversed(machine({wave_size, "gpu.cus_per_xcd=5", "sim.reverse_units=true"}));
+    EXPECT_TRUE(forward.run(code, {300, 128}) == reversed.run(code, {300, 128}));
+    const std::vector<u32> words = forward.words(2 + 2 * kItems);
+    EXPECT_TRUE(words == reversed.words(words.size()));
+
+    std::vector<bool> taken(kItems);
+    for (u32 item = 0; item < kItems; ++item) taken.at(words[2 + 2 * item]) = true;
+    EXPECT_EQ(std::ranges::count(taken, true), kItems);
+  }
+}
+
+TEST(Gpu, ReallyReversesItsUnits) {
+  const isa::CodeObject faults_everywhere = assemble("global_load_dword v2, v[4:5], off");
+  EXPECT_THAT([&] { Rig().run(faults_everywhere, {8}); }, ThrowsMessage<Error>(HasSubstr("work-group (0, 0, 0)")));
+  EXPECT_THAT([&] { Rig(machine({"sim.reverse_units=true"})).run(faults_everywhere, {8}); },
+              ThrowsMessage<Error>(HasSubstr("work-group (5, 0, 0)")));
+}
+
+TEST(Gpu, LetsOneGroupSpinUntilAnotherWrites) {
+  Rig rig(machine(), {.max_cycles = 100'000});
+  rig.run(kLoadBuffer + R"(
+    s_cmp_eq_u32 s2, 0
+    s_cbranch_scc1 1f
+    s_sleep 50
+    v_mov_b32 v2, 7
+    global_store_dword v1, v2, s[4:5]
+    s_endpgm
+1:  global_load_dword v2, v1, s[4:5] sc1
+    s_waitcnt vmcnt(0)
+    v_cmp_eq_u32 vcc, 0, v2
+    s_cbranch_vccnz 1b
+    global_store_dword v1, v2, s[4:5] offset:4)",
+          {2});
+  EXPECT_EQ(rig.words(2)[1], 7);
+}
+
+TEST(Gpu, KeepsL2ButNotL1BetweenLaunches) {
+  const isa::CodeObject code = assemble(kLoadOneLine);
+  const auto second_launch = [&](const std::string& setting, bool copy) {
+    Rig rig(machine({setting}));
+    rig.run(code);
+    if (copy) rig.gpu.copy_to_device(rig.buffer, 4);
+    const stats::Timing timing = rig.run(code);
+    EXPECT_EQ(timing.memory[Level::VectorL1].hits, 0);
+    return timing.instructions[2].waited_for + 8;
+  };
+  EXPECT_EQ(second_launch("l2.keep_between_launches=true", false), 268);
+  EXPECT_EQ(second_launch("l2.keep_between_launches=true", true), 496);
+  EXPECT_EQ(second_launch("l2.keep_between_launches=false", false), 496);
+}
+
+TEST(Gpu, DropsOtherXcdsCopiesOfWrittenLines) {
+  Rig rig;
+  const isa::CodeObject load = assemble(kLoadOneLine);
+  rig.run(load, {2});
+  const stats::Timing store = rig.run(kLoadBuffer + "global_store_dword v1, v1, s[4:5]");
+  EXPECT_EQ(store.memory[Level::InfinityCache].accesses, 1);
+  EXPECT_EQ(rig.run(load, {2}).memory[Level::InfinityCache].accesses, 1);
+}
+
+TEST(Mi300a, TakesTheMeasuredTimeForTheShortestKernelAndForCopies) {
+  Rig rig(machine({}, "mi300a"));
+  const auto microseconds = [&](const std::function<void()>& body) {
+    body();
+    const f64 start = rig.gpu.record_event();
+    body();
+    return (rig.gpu.record_event() - start) * 1e6;
+  };
+  const isa::CodeObject code = assemble(kLoadOneLine + "\n s_waitcnt vmcnt(0)\n global_store_dword v1, v2, s[4:5]");
+  EXPECT_NEAR(microseconds([&] { rig.run(code, {4, 256}); }), 4.2, 0.2);
+  EXPECT_NEAR(microseconds([&] { rig.gpu.copy_to_device(rig.buffer, 4 << 20); }), 83.8, 2);
+  EXPECT_NEAR(microseconds([&] { rig.gpu.copy_from_device(4 << 20); }), 88.6, 2);
+  EXPECT_NEAR(microseconds([&] { rig.gpu.copy_within_device(rig.buffer, rig.buffer + (4 << 20), 4 << 20); }), 6.2, 0.6);
+}
+
+TEST(Gpu, StopsAtMaxCyclesAndSaysWhere) {
+  Rig rig(machine(), {.max_cycles = 1000});
+  EXPECT_THAT([&] { rig.run("v_cmp_gt_u32 vcc, 64, v0\n1: s_cbranch_vccnz 1b\n s_barrier", {1, 128}); },
+              ThrowsMessage<Error>(AllOf(HasSubstr("sim.max_cycles (1000)"), HasSubstr("wave 0 is running at"),
+                                         HasSubstr("wave 1 waits for its work-group at"))));
+  const isa::CodeObject short_kernel = assemble("s_sleep 8");
+  EXPECT_EQ(rig.run(short_kernel).cycles, 580);
+  EXPECT_THROW(rig.run(short_kernel), Error);
+}
+
+TEST(Gpu, RefusesAGroupThatDoesNotFit) {
+  EXPECT_THAT([] { Rig(machine({"cu.vgprs=64"})).run("", {1, 1024}); },
+              ThrowsMessage<Error>(AllOf(HasSubstr("does not fit"), HasSubstr("vgprs"))));
+}
+
+TEST(Gpu, ReportsProgressAndMayBeStoppedFromThere) {
+  Rig rig(machine(), {.progress = [](const gpu::Progress& now) { throw now; }});
+  EXPECT_THROW(rig.run("1: s_branch 1b"), gpu::Progress);
+}
+
+TEST(Gpu, WorksBesideAnotherAndFromAnyThread) {
+  const isa::CodeObject code = assemble("s_sleep 8");
+  Rig first;
+  Rig second;
+  for (Rig* rig : {&first, &second, &first}) std::thread([&] { EXPECT_EQ(rig->run(code).cycles, 580); }).join();
+}
+
+// A standard TLM-2.0 target that knows nothing of batches.
+class FlatMemory final : public memory::MemoryModel {
+ public:
+  explicit FlatMemory(const sc_core::sc_module_name& name) : MemoryModel(name) {
+    socket_.register_b_transport(this, &FlatMemory::transport);
+  }
+  tlm::tlm_target_socket<>& socket() override { return socket_; }
+
+ private:
+  void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+    if (payload.is_read()) delay += sc_core::sc_time(1, sc_core::SC_US);
+    payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  }
+
+  tlm_utils::passthrough_target_socket<FlatMemory> socket_;
+};
+
+TEST(Gpu, TakesAnotherMemoryModel) {
+  Rig rig(machine({"gpu.clock_mhz=1002"}),
+          {.make_memory = [](const config::Machine&) { return std::make_unique<FlatMemory>("flat"); }});
+  EXPECT_NEAR(rig.run(kLoadOneLine).instructions[2].waited_for + 8, 266 + 1002, 4);
+}
+
+// Uses every pipe and every level, with strides and reuse that make geometry matter.
+const std::string kEverything = kLoadBuffer + R"(
+  v_lshl_add_u32 v1, s2, 8, v0
+  v_lshlrev_b32 v2, 3, v0
+  v_lshlrev_b32 v3, 4, v0
+  s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 1
+1:
+  ds_write_b64 v2, v[0:1]
+  ds_read_b32 v6, v2
+  s_waitcnt lgkmcnt(0)
+  v_mul_lo_u32 v1, v1, v1
+  v_add3_u32 v1, v1, v0, s2
+  v_bfe_u32 v4, v1, 5, 12
+  v_lshlrev_b32 v4, 5, v4
+  global_load_dword v5, v4, s[4:5]
+  global_load_dwordx4 v[16:19], v3, s[4:5]
+  global_load_dword v20, v9, s[4:5]
+  v_readfirstlane_b32 s9, v4
+  s_and_b32 s9, s9, 0x1FE0
+  s_load_dword s10, s[4:5], s9
+  v_sqrt_f32 v7, v0
+  v_cvt_f32_u32 v7, v0
+  v_rcp_f64 v[10:11], v[0:1]
+  v_add_f64 v[12:13], v[0:1], v[0:1]
+  s_waitcnt vmcnt(0) lgkmcnt(0)
+  s_barrier
+  s_add_u32 s8, s8, 1
+  s_cmp_lt_u32 s8, 3
+  s_cbranch_scc1 1b
+  global_store_dword v4, v5, s[4:5]
+  global_atomic_add v9, v5, s[4:5])";
+
+TEST(Machine, HasNoKeyThatChangesNothing) {
+  const config::Machine base = machine({"gpu.cus_per_xcd=2", "cu.vgprs=128", "cu.sgprs=160", "l2.size_bytes=32KiB",
+                                        "infinity_cache.size_bytes=64KiB", "scalar_l1.size_bytes=1KiB",
+                                        "vector_l1.miss_queue=64", "l2.miss_queue=32"});
+  const isa::CodeObject code = assemble(kEverything);
+  const auto outcome = [&](const config::Machine& changed) {
+    Rig rig(changed);
+    rig.gpu.copy_to_device(rig.buffer, 4096);
+    rig.run(code, {2, 64, 2048});
+    const stats::Timing timing = rig.run(code, {24, 256, 2048});
+    rig.gpu.copy_from_device(4096);
+    return std::pair(timing, rig.gpu.record_event());
+  };
+  const auto before = outcome(base);
+
+  // Other numbers are halved. Halving these would leave them out of range or still enough.
+  const std::map<std::string, u64> values = {
+      {"cu.vgpr_granule", 64},      {"cu.sgpr_granule", 64},     {"cu.wave_slots", 2},      {"lds.size_bytes", 4096},
+      {"lds.granule_bytes", 32768}, {"scalar_l1.miss_queue", 1}, {"sim.quantum_cycles", 20}};
+  config::Machine changed;
+  config::KeyTable keys;
+  config::add_machine_keys(keys, changed);
+  for (const config::Key& key : keys.keys()) {
+    // The first must change nothing, and the second is the runtime's limit on allocation.
+    if (key.name == "sim.reverse_units" || key.name == "hbm.size_bytes") continue;
+    changed = base;
+    const config::Value value = key.get();
+    if (const auto special = values.find(key.name); special != values.end()) {
+      key.set(special->second);
+    } else if (const u64* number = std::get_if<u64>(&value)) {
+      key.set(*number > 1 ? *number / 2 : u64{2});
+    } else if (const f64* real = std::get_if<f64>(&value)) {
+      key.set(key.name.starts_with("dispatch") ? *real * 4 : *real / 2);
+    } else if (const bool* flag = std::get_if<bool>(&value)) {
+      key.set(!*flag);
+    } else {
+      key.set(key.choices.front());
+    }
+    EXPECT_TRUE(outcome(changed) != before) << key.name;
+  }
+}
+
+}  // namespace
+}  // namespace lanewise::timing_test

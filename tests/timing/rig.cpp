@@ -1,0 +1,97 @@
+#include "tests/timing/rig.h"
+
+#include <gtest/gtest.h>
+
+#include <cstring>
+
+#include "codegen/compile.h"
+#include "sim/config/config.h"
+
+namespace lanewise::timing_test {
+namespace {
+
+constexpr std::string_view kHead = R"(
+  .amdgcn_target "amdgcn-amd-amdhsa--gfx942"
+  .text
+  .globl test
+  .p2align 8
+  .type test,@function
+test:
+)";
+
+constexpr std::string_view kTail = R"(
+  s_endpgm
+.Lend:
+  .size test, .Lend-test
+  .rodata
+  .p2align 6
+  .amdhsa_kernel test
+    .amdhsa_user_sgpr_kernarg_segment_ptr 1
+    .amdhsa_kernarg_size 8
+    .amdhsa_next_free_vgpr 32
+    .amdhsa_next_free_sgpr 32
+    .amdhsa_accum_offset 32
+  .end_amdhsa_kernel
+  .amdgpu_metadata
+---
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - .name: test
+    .symbol: test.kd
+    .args: [{.offset: 0, .size: 8, .value_kind: global_buffer, .address_space: global}]
+    .kernarg_segment_size: 8
+    .kernarg_segment_align: 8
+    .group_segment_fixed_size: 0
+    .private_segment_fixed_size: 0
+    .max_flat_workgroup_size: 1024
+    .wavefront_size: 64
+    .sgpr_count: 38
+    .vgpr_count: 32
+...
+  .end_amdgpu_metadata
+)";
+
+}  // namespace
+
+config::Machine machine(const std::vector<std::string>& settings, std::string_view gpu) {
+  return config::load_config(gpu, settings).machine;
+}
+
+isa::CodeObject assemble(std::string_view body) {
+  const std::string text = std::string(kHead).append(body).append(kTail);
+  return isa::read_code_object(codegen::compile({.path = "test.s", .contents = text}, {}, {}).elf, "test.s");
+}
+
+Rig::Rig(const config::Machine& machine, gpu::GpuOptions options)
+    : machine(machine), buffer(memory.allocate(kBufferBytes)), gpu(machine, std::move(options)) {}
+
+stats::Timing Rig::run(const isa::CodeObject& code, Shape shape) {
+  isa::CodeObject narrowed = code;
+  narrowed.kernels[0].wave_size = machine.cu.wave_size;
+  const exec::Program program(std::move(narrowed), memory, machine.cu.wave_size);
+  exec::LaunchRequest request = {.kernel = program.object().kernels.data(),
+                                 .grid = {u64{shape.groups} * shape.group_size, 1, 1},
+                                 .group = {shape.group_size, 1, 1},
+                                 .arguments = std::vector<u8>(sizeof buffer),
+                                 .dynamic_lds_bytes = shape.lds_bytes,
+                                 .check = true};
+  std::memcpy(request.arguments.data(), &buffer, sizeof buffer);
+  stats::Timing timing;
+  const stats::Execution execution = gpu.run(exec::Launch(program, std::move(request)), timing);
+
+  EXPECT_EQ(timing.stalls().total(), timing.wave_cycles);
+  const Cycles issue_cycles = timing.stalls()[stats::Stall::Issued] / execution.wave_instructions;
+  for (exec::Pc pc = 0; pc < program.size(); ++pc) {
+    EXPECT_EQ(timing.instructions[pc].stalls[stats::Stall::Issued],
+              execution.instructions[pc].executions * issue_cycles);
+  }
+  return timing;
+}
+
+std::vector<u32> Rig::words(u64 count) const {
+  std::vector<u32> result(count);
+  memory.read(buffer, result.data(), count * sizeof(u32));
+  return result;
+}
+
+}  // namespace lanewise::timing_test
