@@ -21,3 +21,4 @@ target_include_directories(lanewise_hip SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DI
 target_link_libraries(lanewise_hip PRIVATE lanewise_runtime)
 target_link_options(lanewise_hip PRIVATE LINKER:--no-undefined,--wrap=__cxa_atexit
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(lanewise_hip PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

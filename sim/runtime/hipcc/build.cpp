@@ -82,7 +82,7 @@ class Builder {
       std::erase_if(flags,
                     [](const std::string& flag) { return flag.starts_with("-std=") && flag.find("++") != flag.npos; });
     } else if (source.kind == Input::Kind::Hip) {
-      flags = flags + Words{"-fuse-cuid=hash", "-cuid=" + unit_id(source)};
+      flags = flags + Words{"-Xclang", "-cuid=" + unit_id(source)};
       write_file(scratch_ / "device",
                  compile_device_half(source.text, flags, dependency_flags(target), arguments_.wave_sizes));
       collect_dependencies();
