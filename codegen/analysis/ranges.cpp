@@ -30,7 +30,7 @@ class Solver {
         facts_(facts),
         current_(function.value_count()),
         phi_of_(function.value_count()),
-        is_reached_(function.block_count()) {
+        is_reached_(function.block_count()), is_visited_(function.block_count()) {
     collect_phis();
   }
 
@@ -108,6 +108,7 @@ class Solver {
   void visit(BlockId block) {
     if (flow_.cfg.preds(block).size() == 1) assume_edge(flow_.cfg.preds(block)[0], block);
     for (const ValueId id : function_[block].instrs) facts_[id].value = current_[id] = evaluate(id);
+    is_visited_[block] = true;
     const ir::Instr& terminator = function_.terminator(block);
     if (terminator.op == Op::Branch) {
       const std::optional<u64> outcome = bounds(get(terminator.operands[0]), 1).constant();
@@ -128,12 +129,14 @@ class Solver {
       if (phi.assumed) add(inflow, *phi.assumed, id);
       return inflow.value_or(anything(bits(id)));
     }
+    Ranges::Facts& facts = facts_[id];
+    bool is_unchanged = is_visited_[instr.parent] && instr.operands.size() <= facts.operands.size();
     llvm::SmallVector<Interval, 3> operands;
     for (size_t i = 0; i < std::min<size_t>(instr.operands.size(), 3); ++i) {
       operands.push_back(get(instr.operands[i]));
-      if (i < 2) facts_[id].operands[i] = operands[i];
+      if (i < facts.operands.size()) is_unchanged &= std::exchange(facts.operands[i], operands[i]) == operands[i];
     }
-    return is_tracked(instr.type) ? transfer(function_, instr, operands) : anything(64);
+    return is_unchanged || !is_tracked(instr.type) ? facts.value : transfer(function_, instr, operands);
   }
 
   void follow_edge(BlockId from, BlockId to) {
@@ -215,6 +218,7 @@ class Solver {
   IdVector<ValueId, u32> phi_of_;
   Lists<BlockId, Entry> entries_;  // By predecessor.
   IdVector<BlockId, bool> is_reached_;
+  IdVector<BlockId, bool> is_visited_;
 };
 
 }  // namespace

@@ -50,7 +50,7 @@ bool merges_different_values(const ir::Function& function, const ir::Instr& phi)
 
 // Finds where lanes that a branch has parted meet again. It gives each side a label and carries the labels forwards
 // in nested order; a slot that two labels reach is a join, and starts a label of its own. A block's whole scope shares
-// its label, so the search steps straight to the scope's frontier.
+// its label, so the search steps straight to the scope's frontier. It searches one loop at a time, from the inside out.
 class JoinFinder {
  public:
   struct Result {
@@ -59,52 +59,78 @@ class JoinFinder {
   };
 
   explicit JoinFinder(const ControlFlow& flow)
-      : flow_(flow), order_(flow), is_divergent_(flow.loops.count()), holders_(order_.slot_count()) {
+      : flow_(flow),
+        order_(flow),
+        leaves_loop_(flow.cfg.block_count()),
+        is_divergent_(flow.loops.count()),
+        holders_(order_.slot_count()) {
     find_frontiers();
   }
 
   Result find(BlockId branch) {
     Result result;
-    for (const BlockId next : flow_.cfg.succs(branch)) start_label(order_.target_slot(branch, next));
+    const LoopId loop = flow_.loops.loop_of(branch);
+    for (const BlockId next : flow_.cfg.succs(branch)) {
+      const u32 slot = order_.target_slot(branch, next);
+      is_beyond(loop, slot) ? leave_loop(slot) : start_label(slot);
+    }
     while (label_count_ > 1) {
       const auto [slot, label] = *pending_.begin();
       pending_.erase(pending_.begin());
       const BlockId block = order_.block_at(slot);
-      if (!order_.is_back_edge_slot(slot)) {
+      if (order_.is_back_edge_slot(slot)) {
+        diverge(flow_.loops.loop_of(block), result);
+      } else {
         for (const u32 next : frontiers_[block]) reach(next, label, result);
-      } else if (const LoopId loop = flow_.loops.loop_of(block); !std::exchange(is_divergent_[loop], true)) {
-        // Some lanes go round again while others have left, so any exit may be taken more than once.
-        result.divergent_loops.push_back(loop);
-        for (const u32 exit : exits_[loop]) make_join(exit, result);
+        if (leaves_loop_[block]) leave_loop(label);
       }
       release(label);
     }
-    for (const auto& [slot, label] : pending_) release(label);
-    pending_.clear();
+    for (const auto& [slot, label] : std::exchange(pending_, {})) release(label);
+    release_leavers();
     return result;
   }
 
  private:
+  bool is_beyond(LoopId loop, u32 slot) const { return loop && slot > order_.back_edge_slot(flow_.loops[loop].header); }
+
   void find_frontiers() {
     Lists<BlockId, u32>::Pairs frontiers;
     Lists<LoopId, u32>::Pairs exits;
     IdVector<BlockId, u32> last_added(flow_.cfg.block_count());
     for (u32 slot = 1; slot < order_.slot_count(); ++slot) {
       const BlockId to = order_.block_at(slot);
-      for (const BlockId from : flow_.cfg.preds(to)) {
-        if (!flow_.cfg.is_reachable(from) || order_.target_slot(from, to) != slot) continue;
-        for (BlockId scope = from; order_.scope_end(scope) <= slot; scope = order_.parent(scope)) {
+      for (BlockId scope : flow_.cfg.preds(to)) {
+        if (!flow_.cfg.is_reachable(scope) || order_.target_slot(scope, to) != slot) continue;
+        for (LoopId loop = flow_.loops.loop_of(scope); is_beyond(loop, slot); loop = flow_.loops[loop].parent) {
+          const BlockId header = flow_.loops[loop].header;
+          while (scope != header && !std::exchange(leaves_loop_[scope], true)) scope = order_.parent(scope);
+          scope = header;
+          exits.emplace_back(loop, slot);
+        }
+        for (; order_.scope_end(scope) <= slot; scope = order_.parent(scope)) {
           if (std::exchange(last_added[scope], slot) == slot) break;
           frontiers.emplace_back(scope, slot);
-        }
-        const Loops& loops = flow_.loops;
-        for (LoopId loop = loops.loop_of(from); !loops.contains(loop, to); loop = loops[loop].parent) {
-          exits.emplace_back(loop, slot);
         }
       }
     }
     frontiers_ = {flow_.cfg.block_count(), frontiers};
     exits_ = {flow_.loops.count(), exits};
+  }
+
+  // Some lanes go round again while others have left, so any exit may be taken more than once.
+  void diverge(LoopId loop, Result& result) {
+    release_leavers();
+    if (std::exchange(is_divergent_[loop], true)) return;
+    result.divergent_loops.push_back(loop);
+    for (const u32 exit : exits_[loop]) {
+      is_beyond(flow_.loops[loop].parent, exit) ? leave_loop(exit) : make_join(exit, result);
+    }
+  }
+
+  void leave_loop(u32 label) { hold(leavers_.emplace_back(label)); }
+  void release_leavers() {
+    for (; !leavers_.empty(); leavers_.pop_back()) release(leavers_.back());
   }
 
   void hold(u32 label) { label_count_ += holders_[label]++ == 0; }
@@ -129,11 +155,13 @@ class JoinFinder {
 
   const ControlFlow& flow_;
   NestedOrder order_;
-  Lists<BlockId, u32> frontiers_;  // The slots that edges out of a block's scope lead to.
+  Lists<BlockId, u32> frontiers_;  // Where edges out of a block's scope lead, within the loop around that scope.
+  IdVector<BlockId, bool> leaves_loop_;  // Some edge leads further.
   Lists<LoopId, u32> exits_;
   IdVector<LoopId, bool> is_divergent_;
 
   std::map<u32, u32> pending_;  // From slot to label. A label is the slot where it started.
+  std::vector<u32> leavers_;  // The labels of lanes that have left the loop in hand.
   std::vector<u32> holders_;    // By label.
   u32 label_count_ = 0;
 };

@@ -1,9 +1,8 @@
 // Gives each cycle with several entries a new header, the hub, which sends every lane on to the entry that it wanted.
 // No block is copied. Dominance between the old blocks holds, so only the entries' phis need repair.
 #include <algorithm>
-#include <map>
-#include <unordered_map>
 
+#include "codegen/transform/hub.h"
 #include "codegen/transform/normalize.h"
 
 namespace lanewise::codegen::transform {
@@ -63,79 +62,6 @@ class CycleFinder {
   IdVector<BlockId, u32> low_;
   std::vector<Visit> path_;
   Blocks open_;
-};
-
-class Hub {
- public:
-  Hub(Function& function, const Blocks& entries)
-      : function_(function),
-        block_(add_flow_block(function, "hub", {}, function.terminator(entries[0]).location)),
-        selector_type_(entries.size() == 2 ? ir::kBool : ir::kI32) {
-    Instr& dispatch = function.terminator(block_);
-    selector_ = insert_phi(function, block_, phi_like({.type = selector_type_, .location = dispatch.location}));
-    dispatch.op = entries.size() == 2 ? Op::Branch : Op::Switch;
-    dispatch.operands = {selector_};
-    dispatch.blocks.assign(entries.begin(), entries.end());
-    for (size_t i = 1; dispatch.op == Op::Switch && i < entries.size(); ++i) dispatch.operands.push_back(choice(i));
-  }
-
-  BlockId block() const { return block_; }
-
-  // Leads the edges from `sources` to entry `index` through the hub.
-  void capture(size_t index, const Blocks& sources) {
-    const BlockId entry = function_.successors(block_)[index];
-    std::unordered_map<u32, size_t> position;  // Among the hub's predecessors.
-    for (const BlockId source : sources) {
-      position[source.index] = function_[selector_].blocks.size();
-      add_predecessor(source, entry, index);
-    }
-    std::map<TypeKey, size_t> used;
-    for (const ValueId id : function_.phis(entry)) {
-      Instr& phi = function_[id];
-      const ValueId carrier = carrier_for(phi, used[key(phi.type)]++);
-      const auto values = std::exchange(phi.operands, {});
-      const auto from = std::exchange(phi.blocks, {});
-      for (size_t i = 0; i < values.size(); ++i) {
-        const auto found = position.find(from[i].index);
-        if (found != position.end()) function_[carrier].operands[found->second] = values[i];
-        if (found == position.end()) add_incoming(phi, values[i], from[i]);
-      }
-      add_incoming(phi, carrier, block_);
-    }
-  }
-
- private:
-  using TypeKey = std::pair<ir::Type::Kind, u8>;
-  static TypeKey key(ir::Type type) { return {type.kind, type.element_bits}; }
-
-  ValueId choice(size_t index) {
-    return function_.constant(selector_type_, selector_type_.is_bool() ? index == 0 : index);
-  }
-
-  void add_predecessor(BlockId source, BlockId entry, size_t index) {
-    Instr& terminator = function_.terminator(source);
-    const bool is_second_edge = std::ranges::find(terminator.blocks, block_) != terminator.blocks.end();
-    const BlockId pred = is_second_edge ? add_flow_block(function_, "flow", block_, terminator.location) : source;
-    retarget(terminator, entry, is_second_edge ? pred : block_);
-    for (const ValueId id : function_.phis(block_)) {
-      add_incoming(function_[id], id == selector_ ? choice(index) : function_.undef(function_[id].type), pred);
-    }
-  }
-
-  // A lane wants one entry at a time, so the entries share the hub's phis, and with them their registers.
-  ValueId carrier_for(const Instr& phi, size_t nth) {
-    std::vector<ValueId>& carriers = carriers_[key(phi.type)];
-    if (nth < carriers.size()) return carriers[nth];
-    Instr carrier = phi_like(phi);
-    for (const BlockId pred : function_[selector_].blocks) add_incoming(carrier, function_.undef(phi.type), pred);
-    return carriers.emplace_back(insert_phi(function_, block_, std::move(carrier)));
-  }
-
-  Function& function_;
-  BlockId block_;
-  ir::Type selector_type_;
-  ValueId selector_;
-  std::map<TypeKey, std::vector<ValueId>> carriers_;
 };
 
 class Reducer {

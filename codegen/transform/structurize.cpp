@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "codegen/transform/close_loops.h"
+#include "codegen/transform/normalize.h"
 #include "codegen/transform/passes.h"
 #include "codegen/transform/tails.h"
 #include "codegen/transform/uniform_regions.h"
@@ -187,13 +188,17 @@ bool is_normal(const Function& function, const ControlFlow& flow) {
 
 u32 structurize(Function& function, UniformRegions uniform_regions) {
   function.is_structured = false;
-  std::optional<ControlFlow> flow(function);
-  if (!is_normal(function, *flow) || !has_simple_loops(*flow)) {
-    normalize(function);
-    simplify_loops(function);
+  std::optional<ControlFlow> flow;
+  do {
     flow.emplace(function);
-  }
-  close_loops(function, *flow);
+    if (!is_normal(function, *flow) || !has_simple_loops(*flow)) {
+      normalize(function);
+      simplify_loops(function);
+      flow.emplace(function);
+    }
+    close_loops(function, *flow);
+  } while (merge_numerous_exits(function, *flow) != 0);
+
   const u32 old_blocks = function.layout.size();
   const NestedOrder old_order(*flow);
   flag_uniform_branches(function, *flow, old_order, uniform_regions);
