@@ -132,9 +132,10 @@ Interval widen(const Interval& old, const Interval& next, u32 bits) {
   const Range b = bounds(next, bits);
   const u64 largest = low_bits(bits - 1);
   const u64 low = b.signed_min >= a.signed_min ? a.signed_min : b.signed_min >= 0 ? 0 : ~largest;
-  const u64 high = b.signed_max <= a.signed_max ? a.signed_max : largest;
+  // A counter that is tested with `<` stops one short, and so can still be incremented.
+  const u64 high = b.signed_max <= a.signed_max ? a.signed_max : std::max<i64>(b.signed_max, largest - 1);
   const u64 possible_ones = from_bit(std::countr_zero(a.possible_ones | b.possible_ones));
-  return from_llvm(to_llvm({low & low_bits(bits), high}, bits), possible_ones);
+  return from_llvm(to_llvm({low & low_bits(bits), high & low_bits(bits)}, bits), possible_ones);
 }
 
 Interval assume(const Interval& a, ir::IntPredicate predicate, const Interval& b, u32 bits) {

@@ -30,7 +30,8 @@ class Solver {
         facts_(facts),
         current_(function.value_count()),
         phi_of_(function.value_count()),
-        is_reached_(function.block_count()), is_visited_(function.block_count()) {
+        is_reached_(function.block_count()),
+        is_visited_(function.block_count()) {
     collect_phis();
   }
 

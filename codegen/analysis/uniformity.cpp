@@ -155,13 +155,13 @@ class JoinFinder {
 
   const ControlFlow& flow_;
   NestedOrder order_;
-  Lists<BlockId, u32> frontiers_;  // Where edges out of a block's scope lead, within the loop around that scope.
+  Lists<BlockId, u32> frontiers_;        // Where edges out of a block's scope lead, within the loop around that scope.
   IdVector<BlockId, bool> leaves_loop_;  // Some edge leads further.
   Lists<LoopId, u32> exits_;
   IdVector<LoopId, bool> is_divergent_;
 
   std::map<u32, u32> pending_;  // From slot to label. A label is the slot where it started.
-  std::vector<u32> leavers_;  // The labels of lanes that have left the loop in hand.
+  std::vector<u32> leavers_;    // The labels of lanes that have left the loop in hand.
   std::vector<u32> holders_;    // By label.
   u32 label_count_ = 0;
 };

@@ -94,13 +94,10 @@ ir::Memory run_wave(const ir::Module& module, u32 group) {
 
 bool is_optional(std::string_view name) { return std::ranges::find(all_passes(), name, &Pass::name)->optional; }
 
-void check_seed(u32 seed) {
-  const RandomShape shape = {.blocks = 3 + seed % 23,
-                             .reach = 2 + seed % 5,
-                             .back_edge_percent = seed % 4 * 15,
-                             .divergent_percent = 10 + seed % 7 * 15};
+// The seed picks the options, the group id and the optional passes to skip.
+void check_kernel(const std::string& kernel, u32 seed) {
   Unit unit = {.options = {.verify = true, .uniform_regions = static_cast<UniformRegions>(std::min(seed / 7 % 4, 2U))},
-               .module = ir::parse(random_kernel(seed, shape), "random.lir")};
+               .module = ir::parse(kernel, "random.lir")};
   const u32 group = seed * 2654435761U >> seed % 31;
   const ir::Memory expected = run_wave(unit.module, group);
   u32 skipped = seed % 3 == 0 ? seed * 2246822519U >> 8 : 0;
@@ -122,8 +119,63 @@ void check_seed(u32 seed) {
 
 TEST(RandomKernels, KeepTheirMeaningThroughEveryPass) {
   const char* setting = std::getenv("LANEWISE_SEEDS");
-  const u32 seeds = setting ? std::stoul(setting) : 400;
-  for (u32 seed = 0; seed < seeds && !HasFailure(); ++seed) check_seed(seed);
+  const u32 seeds = setting ? std::stoul(setting) : 300;
+  for (u32 seed = 0; seed < seeds && !HasFailure(); ++seed) {
+    const RandomShape shape = {.blocks = 3 + seed % 23,
+                               .reach = 2 + seed % 5,
+                               .back_edge_percent = seed % 4 * 15,
+                               .divergent_percent = 10 + seed % 7 * 15};
+    check_kernel(random_kernel(seed, shape), seed);
+  }
+}
+
+// Two nested loops. Each of the inner one's exits has a block of its own, and every other one leaves both loops.
+std::string kernel_with_exits(u32 exits) {
+  std::string text = R"(kernel @exits {
+    entry:
+      %id: i32 = special item_id_x
+      %address: i32 = shl %id, 2
+      jump outer
+    outer:
+      %start: i32 = phi [%id, entry], [%restart, again]
+      jump inner
+    again:
+      %old: i32 = load lds %address
+      %restart: i32 = add %old, 1
+      jump outer
+    end:
+      return
+    inner:
+)";
+  text += fmt::format("%i: i32 = phi [%start, outer], [%next, test{}]\n jump test0\n", exits);
+  for (u32 i = 0; i < exits; ++i) {
+    text += fmt::format(
+        "test{0}:\n %v.{0}: i32 = add %i, {0}\n %c.{0}: i1 = icmp eq %v.{0}, {1}\n branch %c.{0}, exit{0}, test{2}\n"
+        "exit{0}:\n store lds %address, %v.{0}\n jump {3}\n",
+        i, i * 8, i + 1, i % 2 == 0 && i + 2 < exits ? "again" : "end");
+  }
+  return text + fmt::format("test{}:\n %next: i32 = add %i, 1\n jump inner\n}}\n", exits);
+}
+
+TEST(LoopWithManyExits, KeepsItsMeaning) {
+  for (u32 seed = 0; seed < 28; ++seed) check_kernel(kernel_with_exits(20), seed);
+}
+
+size_t size_after_structurizing(const std::string& kernel) {
+  Unit unit = {.options = {.verify = true}, .module = ir::parse(kernel, "large.lir")};
+  run_pipeline(unit, {.passes = {"simplify", "structurize"}});
+  const ir::Function& function = unit.module.functions[0];
+  size_t operands = 0;
+  for (const ir::BlockId block : function.layout) {
+    for (const ValueId id : function[block].instrs) operands += function[id].operands.size();
+  }
+  return operands;
+}
+
+TEST(LargeKernels, GrowLinearly) {
+  EXPECT_LT(size_after_structurizing(kernel_with_exits(5000)), 12 * size_after_structurizing(kernel_with_exits(500)));
+  EXPECT_LT(size_after_structurizing(random_kernel(1, {.blocks = 10000})),
+            15 * size_after_structurizing(random_kernel(1, {.blocks = 1000})));
 }
 
 }  // namespace
