@@ -52,7 +52,6 @@ class StructureChecker {
     if (op == Op::Switch || op == Op::Unreachable) return "structured code has no such terminator";
     if ((op == Op::Return) != (block == function_.layout.back())) return "the last block, and no other, must return";
     if (op == Op::Branch && cfg_.succs(block).size() != 2) return "a branch needs two different targets";
-    if (op != Op::Return && !post_dominators_.ipdom(block)) return "the block never reaches the return";
     if (loops_.is_header(block)) {
       const Loop& loop = loops_[loops_.loop_of(block)];
       if (!loop.preheader || !loop.latch) return "a loop needs a preheader and one back edge";
@@ -62,6 +61,7 @@ class StructureChecker {
   }
 
   const char* check_loop_edges(BlockId block) {
+    if (!post_dominators_.post_dominates(function_.layout.back(), block)) return "the block never reaches the return";
     const LoopId own = loops_.loop_of(block);
     for (const BlockId next : cfg_.succs(block)) {
       const bool is_back_edge = own && loops_[own].header == next;

@@ -44,6 +44,7 @@ TEST(Verifier, RefusesWhatIsNotStructured) {
   const std::pair<const char*, const char*> cases[] = {
       {"branch %c, a, b|a:|jump b|b:|jump l|l:|branch %c, l, e|e:|return", "sound"},
       {"branch %c, a, b|a:|return|b:|return", "no other, must return"},
+      {"branch %c, p, e|p:|jump l|l:|jump l|e:|return", "never reaches"},
       {"switch 1, a|a:|return", "no such terminator"},
       {"branch %c, a, b|a:|jump b|b:|branch %c, a, e|e:|return", "several entries"},
       {"branch %c, a, b|b:|jump e|a:|jump e|e:|return", "in that order"},
