@@ -36,7 +36,8 @@ void add_sim_keys(KeyTable& keys, Sim& sim) {
   keys.integer("sim.threads", sim.threads, "", {1, 1024}, "Host threads for one simulation. Only 1 is supported.");
   keys.integer("sim.max_cycles", sim.max_cycles, "cycles", {0, 1e18},
                "Stop a timed run with an error after this many cycles. 0 for no limit.");
-  keys.text("sim.dump_buffers", sim.dump_buffers, "A folder to save device buffers in. Empty for none.");
+  keys.text("sim.dump_buffers", sim.dump_buffers,
+            "A folder that gets the last contents of each device buffer, as buffer-N.bin in order of allocation.");
 }
 
 std::string yaml_value(const Key& key) {

@@ -25,8 +25,18 @@ Bytes bytes_of(u64 bits, u32 size) {
   return bytes;
 }
 
+// Clang spells the base type of float4 as "float __attribute__((ext_vector_type(4)))".
+std::string type_name(const isa::KernelArg& parameter) {
+  constexpr std::string_view kVector = " __attribute__((ext_vector_type(";
+  std::string name = parameter.type_name;
+  if (const size_t vector = name.find(kVector); vector != std::string::npos && name.ends_with(")))")) {
+    name.erase(name.size() - 3).erase(vector, kVector.size());
+  }
+  return name;
+}
+
 std::string describe(const isa::KernelArg& parameter) {
-  std::string text = parameter.type_name;
+  std::string text = type_name(parameter);
   if (text.empty()) text = parameter.value_kind == "by_value" ? fmt::format("{} bytes", parameter.size) : "pointer";
   return parameter.name.empty() ? text : text + " " + parameter.name;
 }
@@ -61,7 +71,7 @@ Bytes encode_typed(const Node& value, const isa::KernelArg& parameter) {
 
 // OpenCL's "float", or "float4" from a list of four numbers. Empty for any other type.
 Bytes encode_opencl(const Node& value, const isa::KernelArg& parameter) {
-  const std::string& name = parameter.type_name;
+  const std::string name = type_name(parameter);
   const size_t digits = std::min(name.find_first_of("0123456789"), name.size());
   const ElementType* type = find_opencl_type(name.substr(0, digits));
   const auto width = digits == name.size() ? 1 : config::parse_number(name.substr(digits));

@@ -48,6 +48,7 @@ LaunchListRun::BoundLaunch LaunchListRun::bind(const LaunchSpec& spec) const {
   bound.launch.args = encode_args(spec.args, runtime::explicit_args(*bound.kernel), [&](const yaml::Node& buffer) {
     return addresses_[list_.buffer_index(buffer.text(), buffer)];
   });
+  blaming(spec.kernel.place(), [&] { device_.validate(*bound.kernel, bound.launch); });
   return bound;
 }
 

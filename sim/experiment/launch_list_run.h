@@ -21,6 +21,7 @@ class LaunchListRun {
   LaunchListRun(const LaunchList& list, const config::Config& config, const runtime::RunOptions& options);
 
   void launch_all();
+  void dump_buffers() const { device_.dump_buffers(); }
 
   // Says what is wrong with the buffer; empty if nothing is.
   std::optional<std::string> check(const Expectation& expectation) const;

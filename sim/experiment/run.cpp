@@ -8,6 +8,7 @@ namespace {
 Outcome run_launch_list(const LaunchList& list, const config::Config& config, const runtime::RunOptions& options) {
   LaunchListRun run(list, config, options);
   run.launch_all();
+  run.dump_buffers();
   Outcome outcome{.result = run.result()};
   for (const Expectation& expectation : list.expectations) {
     if (auto failure = run.check(expectation)) outcome.failures.push_back(std::move(*failure));

@@ -1,0 +1,1 @@
+lanewise_library(experiment USES lanewise_runtime lanewise_report lanewise_config)
