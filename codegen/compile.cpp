@@ -4,6 +4,8 @@
 
 #include "codegen/frontend/clang.h"
 #include "codegen/frontend/llvm_module.h"
+#include "codegen/ir/text.h"
+#include "codegen/pipeline.h"
 #include "isa/error.h"
 #include "isa/resources.h"
 
@@ -26,27 +28,63 @@ void require_full_waves(const Source& source, const isa::Target& target, std::st
 
 std::string contents_of(const Source& source) { return source.contents ? *source.contents : read_file(source.path); }
 
+Compilation from_machine_code(const Source& source, Language language, const isa::Target& target) {
+  require_full_waves(source, target, "machine code");
+  const std::string code = contents_of(source);
+  if (language == Language::Assembly) return {.elf = frontend::assemble(code, source.path), .assembly = code};
+  return {.elf = {code.begin(), code.end()}};
+}
+
+void check_llvm_backend_request(const Source& source, Language language, const isa::Target& target,
+                                const Inspection& inspection) {
+  require_full_waves(source, target, "the code from codegen.backend=llvm");
+  if (language == Language::Ir) bad_input("{}: codegen.backend=llvm cannot read Lanewise's own IR", source.path);
+  if (!inspection.passes.empty() || !inspection.print_after.empty()) {
+    bad_input("--passes and --print-after name the passes of codegen.backend=own, not llvm");
+  }
+}
+
+void run_own_backend(Unit unit, const Inspection& inspection, Compilation& result) {
+  std::erase(unit.options.disable, frontend::kOptimizePass);
+  const PipelineRequest request{.passes = inspection.passes,
+                                .print_after = inspection.print_after,
+                                .dump = [&](std::string_view text) { result.dumps += text; }};
+  for (const PassReport& report : run_pipeline(unit, request)) {
+    result.statistics.push_back({std::string(report.pass->name), std::string(report.pass->statistic), report.count});
+  }
+  if (inspection.passes.empty()) bad_input("codegen.backend=own cannot make a code object; use codegen.backend=llvm");
+  result.ir = print(unit);
+}
+
 }  // namespace
 
 Compilation compile(const Source& source, const isa::Target& target, const Options& options,
                     const Inspection& inspection) {
   const Language language = source.language ? *source.language : language_of(source.path);
-  if (language == Language::Assembly || language == Language::CodeObject) {
-    require_full_waves(source, target, "machine code");
-    const std::string code = contents_of(source);
-    if (language == Language::Assembly) return {.elf = frontend::assemble(code, source.path), .assembly = code};
-    return {.elf = {code.begin(), code.end()}};
+  if (language == Language::Assembly || language == Language::CodeObject)
+    return from_machine_code(source, language, target);
+  if (options.backend == Backend::Llvm) check_llvm_backend_request(source, language, target, inspection);
+
+  Compilation result;
+  if (language == Language::Ir) {
+    Unit unit{.target = target, .options = options, .module = ir::parse(contents_of(source), source.path)};
+    if (const auto flaw = verify(unit)) bad_input("{}", *flaw);
+    const Stopwatch stopwatch;
+    run_own_backend(std::move(unit), inspection, result);
+    result.backend_seconds = stopwatch.seconds();
+    return result;
   }
-  if (options.backend == Backend::Own || language == Language::Ir) {
-    bad_input("{}: codegen.backend=own cannot make a code object; use codegen.backend=llvm", source.path);
-  }
-  require_full_waves(source, target, "the code from codegen.backend=llvm");
-  frontend::Bitcode bitcode = language == Language::Llvm ? frontend::Bitcode{.bytes = contents_of(source)}
-                                                         : frontend::to_bitcode(source, target.wave_size);
+
+  const frontend::Bitcode bitcode = language == Language::Llvm ? frontend::Bitcode{.bytes = contents_of(source)}
+                                                               : frontend::to_bitcode(source, target.wave_size);
+  result.warnings = bitcode.warnings;
   frontend::LlvmModule module(bitcode.bytes, source.path, target, options);
-  Compilation result{.warnings = std::move(bitcode.warnings)};
   const Stopwatch stopwatch;
-  result.elf = module.run_llvm_backend(inspection.assembly ? &result.assembly : nullptr);
+  if (options.backend == Backend::Llvm) {
+    result.elf = module.run_llvm_backend(inspection.assembly ? &result.assembly : nullptr);
+  } else {
+    run_own_backend({.target = target, .options = options, .module = module.import()}, inspection, result);
+  }
   result.backend_seconds = stopwatch.seconds();
   return result;
 }

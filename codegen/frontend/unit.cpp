@@ -158,6 +158,15 @@ LlvmModule::LlvmModule(std::string_view code, std::string_view name, const isa::
 
 LlvmModule::~LlvmModule() = default;
 
+ir::Module LlvmModule::import() {
+  ir::Module imported;
+  unit_->guard([&] {
+    prepare_import(*unit_);
+    imported = import_module(*unit_);
+  });
+  return imported;
+}
+
 std::vector<u8> LlvmModule::run_llvm_backend(std::string* assembly) { return llvm_backend(*unit_, assembly); }
 
 }  // namespace lanewise::codegen::frontend

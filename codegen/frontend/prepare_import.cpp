@@ -1,0 +1,104 @@
+// The generic IR passes that llc runs before instruction selection, and the rewriting that spares the importer from
+// making blocks. None of them looks at uniformity or restructures control flow for a GPU.
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/CodeGen/AtomicExpandUtils.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
+
+#include <bit>
+
+#include "codegen/frontend/llvm_module.h"
+#include "codegen/frontend/unit.h"
+
+namespace lanewise::codegen::frontend {
+namespace {
+
+constexpr const char* kLowering =
+    "function(lower-constant-intrinsics,expand-large-div-rem,expand-large-fp-convert)";
+
+constexpr const char* kImprovement =
+    "function(infer-address-spaces,separate-const-offset-from-gep,slsr,gvn,nary-reassociate,early-cse,"
+    "loop-mssa(licm),loop(canon-freeze,loop-reduce),gvn,infer-alignment,load-store-vectorizer,flatten-cfg,sink,adce)";
+
+// Longer blocks of memory take a loop. A move holds all of its bytes in registers at once.
+constexpr u64 kLongestInlineCopy = 1024;
+constexpr u64 kLongestInlineMove = 128;
+
+void make_loop_if_long(const LlvmUnit& unit, llvm::MemIntrinsic& call) {
+  auto* move = llvm::dyn_cast<llvm::MemMoveInst>(&call);
+  const auto* length = llvm::dyn_cast<llvm::ConstantInt>(call.getLength());
+  if (length != nullptr && length->getZExtValue() <= (move != nullptr ? kLongestInlineMove : kLongestInlineCopy))
+    return;
+  const llvm::TargetTransformInfo costs = unit.machine->getTargetTransformInfo(*call.getFunction());
+  if (auto* set = llvm::dyn_cast<llvm::MemSetInst>(&call)) {
+    llvm::expandMemSetAsLoop(set);
+  } else if (move == nullptr) {
+    llvm::expandMemCpyAsLoop(llvm::cast<llvm::MemCpyInst>(&call), costs);
+  } else if (!llvm::expandMemMoveAsLoop(move, costs)) {
+    unit.refuse(call, "memmove between these address spaces is not supported");
+  }
+  call.eraseFromParent();
+}
+
+// Our atomics are on scalars.
+void make_compare_swap_loop(llvm::AtomicRMWInst& atomic) {
+  llvm::expandAtomicRMWToCmpXchg(&atomic, [](llvm::IRBuilderBase& builder, llvm::Value* address, llvm::Value* expected,
+                                             llvm::Value* desired, llvm::Align align, llvm::AtomicOrdering ordering,
+                                             llvm::SyncScope::ID scope, llvm::Value*& succeeded, llvm::Value*& seen) {
+    llvm::Type* word = builder.getIntNTy(expected->getType()->getPrimitiveSizeInBits());
+    llvm::Value* pair = builder.CreateAtomicCmpXchg(
+        address, builder.CreateBitCast(expected, word), builder.CreateBitCast(desired, word), align, ordering,
+        llvm::AtomicCmpXchgInst::getStrongestFailureOrdering(ordering), scope);
+    succeeded = builder.CreateExtractValue(pair, 1);
+    seen = builder.CreateBitCast(builder.CreateExtractValue(pair, 0), expected->getType());
+  });
+}
+
+// The callee makes the copy that `byval` promises, so that a call passes only the pointer.
+void copy_byval_arguments(llvm::Function& function) {
+  for (llvm::Argument& argument : function.args()) {
+    if (!argument.hasByValAttr()) continue;
+    llvm::IRBuilder<> builder(&function.getEntryBlock().front());
+    llvm::AllocaInst* copy = builder.CreateAlloca(argument.getParamByValType());
+    copy->setAlignment(std::max(copy->getAlign(), argument.getParamAlign().valueOrOne()));
+    argument.replaceAllUsesWith(builder.CreateAddrSpaceCast(copy, argument.getType()));
+    builder.CreateMemCpy(copy, copy->getAlign(), &argument, argument.getParamAlign(),
+                         *copy->getAllocationSize(function.getDataLayout()));
+  }
+}
+
+// We choose LDS addresses, so a variable may as well be aligned for the widest access that fits in it.
+void align_for_wide_access(llvm::GlobalVariable& variable) {
+  const llvm::DataLayout& layout = variable.getDataLayout();
+  const u64 bytes = layout.getTypeAllocSize(variable.getValueType());
+  const llvm::Align widest(bytes == 0 ? 16 : std::min<u64>(std::bit_floor(bytes), 16));
+  variable.setAlignment(
+      std::max(layout.getValueOrABITypeAlignment(variable.getAlign(), variable.getValueType()), widest));
+}
+
+}  // namespace
+
+void prepare_import(LlvmUnit& unit) {
+  unit.module->setIsNewDbgInfoFormat(true);
+  for (llvm::GlobalVariable& variable : unit.module->globals()) {
+    if (variable.getAddressSpace() == static_cast<u32>(ir::AddressSpace::Lds)) align_for_wide_access(variable);
+  }
+  for (llvm::Function& function : *unit.module) {
+    if (function.isDeclaration()) continue;
+    copy_byval_arguments(function);
+    for (llvm::Instruction* instruction : llvm::to_vector(llvm::make_pointer_range(llvm::instructions(function)))) {
+      if (auto* call = llvm::dyn_cast<llvm::MemIntrinsic>(instruction)) {
+        make_loop_if_long(unit, *call);
+      } else if (llvm::isa<llvm::AtomicRMWInst>(instruction) && instruction->getType()->isVectorTy()) {
+        make_compare_swap_loop(llvm::cast<llvm::AtomicRMWInst>(*instruction));
+      }
+    }
+  }
+  unit.run_passes(kLowering);
+  if (!llvm::is_contained(unit.options.disable, kOptimizePass)) unit.run_passes(kImprovement);
+}
+
+}  // namespace lanewise::codegen::frontend
