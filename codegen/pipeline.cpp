@@ -85,8 +85,9 @@ constexpr Pass kPasses[] = {
      .run = structurize},
 };
 
+// clang-format off
 constexpr std::string_view kOrder[] = {
-    "expand",  //
+    "expand",
     "remove-dead-code",
     "propagate-constants",
     "simplify",
@@ -100,6 +101,7 @@ constexpr std::string_view kOrder[] = {
     "lcssa",
     "structurize",
 };
+// clang-format on
 
 }  // namespace
 

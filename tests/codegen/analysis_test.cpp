@@ -105,6 +105,32 @@ TEST(Uniformity, SeesDataControlAndTemporalDivergenceAndNoMore) {
   EXPECT_FALSE(uniformity.is_divergent_branch(nest.block("join")));
 }
 
+TEST(Uniformity, ABreakOutOfTwoLoopsMakesBothDivergent) {
+  const Parsed parsed(R"(function @f(i1) {
+    entry:
+      %divergent: i1 = param 0
+      jump outer
+    outer:
+      %i: i32 = phi [0, entry], [%next, latch]
+      jump inner
+    inner:
+      branch %divergent, exit, more
+    more:
+      %word: i32 = load lds 0
+      %uniform: i1 = trunc %word
+      branch %uniform, inner, latch
+    latch:
+      %next: i32 = add %i, 1
+      jump outer
+    exit:
+      %last: i32 = phi [%i, inner]
+      return
+    })");
+  const Uniformity uniformity(parsed.function);
+  EXPECT_FALSE(uniformity.is_divergent(parsed.value("next")));
+  EXPECT_TRUE(uniformity.is_divergent(parsed.value("last")));
+}
+
 TEST(Uniformity, TrustsTheUniformFlag) {
   const Parsed nest(kNest);
   nest.function.terminator(nest.block("after")).flags = ir::Uniform;
