@@ -37,6 +37,13 @@ class LineCollector {
     access_.line_count = count;
   }
 
+  void set_scalar_range(u64 address, u32 bytes) {
+    start();
+    access_.contiguous = true;
+    access_.address = address;
+    access_.bytes = bytes;
+  }
+
   void add(u64 address, u32 bytes) {
     access_.bytes += bytes;
     for (u64 line = address & -line_bytes_; line < address + bytes; line += line_bytes_) {
@@ -90,7 +97,7 @@ struct Context {
   u32 scratch_limit;  // Bytes per work-item.
   bool checking;
 
-  // Null in a functional run, which writes memory directly and leaves `access` alone.
+  // Null in a functional run, which writes memory directly and need not fill in `access`.
   StoreBuffer* stores = nullptr;
   u64 cycle = 0;
   // Where the last flat instruction went.

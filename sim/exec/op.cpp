@@ -32,7 +32,7 @@ void run_with_flags(const Op& op, Wave& wave, Context& context) {
 
 Handler memory_handler(const isa::OpInfo& row) {
   switch (row.format) {
-    case Format::Smem: return row.memory.kind == isa::MemoryOp::Kind::Load ? execute_scalar_load : nullptr;
+    case Format::Smem: return row.memory.kind == isa::MemoryOp::Kind::Load ? scalar_load_handler(row) : nullptr;
     case Format::Ds: return execute_lds;
     case Format::Flat: return execute_flat;
     case Format::Global: return execute_global;

@@ -18,6 +18,10 @@ std::string describe_unmapped(const Op& op, const Context& context, u64 address)
   return fmt::format("{} at unmapped address {}", describe_access(op.row->memory), context.memory.describe(address));
 }
 
+[[noreturn]] void scalar_fault(const Op& op, const Wave& wave, const Context& context, u64 address) {
+  wave_fault(op, wave, "scalar " + describe_unmapped(op, context, address));
+}
+
 // Faults before anything is written, and returns the range that holds all the accesses.
 std::pair<u64, u64> validate(const Op& op, const Wave& wave, const Context& context, u64 lanes,
                              const Targets& targets) {
@@ -39,7 +43,7 @@ std::pair<u64, u64> validate(const Op& op, const Wave& wave, const Context& cont
   return {low, high};
 }
 
-void read_memory(const Context& context, u64 address, u8* to, u32 bytes) {
+[[gnu::always_inline]] inline void read_memory(const Context& context, u64 address, u8* to, u32 bytes) {
   if (context.timed() && context.stores->overlaps(address, address + bytes)) {
     return context.stores->read(context.memory, address, to, bytes);
   }
@@ -103,6 +107,28 @@ struct BufferResource {
   bool swizzled;
 };
 
+// Inlined so that the copy has a constant size.
+[[gnu::always_inline]] inline void read_scalars(const Op& op, Wave& wave, Context& context, u64 address, u32 bytes) {
+  address &= ~u64{3};
+  if (context.memory.find(address, bytes) == nullptr) scalar_fault(op, wave, context, address);
+  if (context.timed()) context.lines.set_scalar_range(address, bytes);
+  read_memory(context, address, reinterpret_cast<u8*>(&wave.sgprs[op.dst]), bytes);
+}
+
+template <u32 kBytes>
+void load_scalars(const Op& op, Wave& wave, Context& context) {
+  read_scalars(op, wave, context, op.src[0].scalar(wave) + op.src[1].low.scalar(wave) + i64{op.imm}, kBytes);
+}
+
+void load_scalars_from_buffer(const Op& op, Wave& wave, Context& context) {
+  const BufferResource buffer(wave, op.src[0].low.sgpr);
+  const u64 offset = op.src[1].low.scalar(wave) + i64{op.imm};
+  const u32 bytes = buffer.bytes_in_range(offset, op.row->memory.bytes, true);
+  std::memset(&wave.sgprs[op.dst], 0, op.row->memory.bytes);
+  if (bytes == 0) return context.lines.set_scalar_range(buffer.base, 0);
+  read_scalars(op, wave, context, buffer.base + offset, bytes);
+}
+
 }  // namespace
 
 std::string describe_access(const isa::MemoryOp& memory) {
@@ -157,29 +183,15 @@ void execute_buffer(const Op& op, Wave& wave, Context& context) {
   access_global(op, wave, context, lanes, targets);
 }
 
-void execute_scalar_load(const Op& op, Wave& wave, Context& context) {
-  const u32 wanted = op.row->memory.bytes;
-  const u64 offset = op.src[1].low.scalar(wave) + i64{op.imm};
-  u64 base = op.src[0].scalar(wave);
-  u32 bytes = wanted;
-  if (op.row->src[0].dwords() == 4) {
-    const BufferResource buffer(wave, op.src[0].low.sgpr);
-    base = buffer.base;
-    bytes = buffer.bytes_in_range(offset, wanted, true);
+Handler scalar_load_handler(const isa::OpInfo& row) {
+  if (row.src[0].dwords() == 4) return load_scalars_from_buffer;
+  switch (row.memory.bytes) {
+    case 4: return load_scalars<4>;
+    case 8: return load_scalars<8>;
+    case 16: return load_scalars<16>;
+    case 32: return load_scalars<32>;
+    default: return load_scalars<64>;
   }
-  const u64 address = (base + offset) & ~u64{3};
-  if (bytes != 0 && context.memory.find(address, bytes) == nullptr) {
-    wave_fault(op, wave, "scalar " + describe_unmapped(op, context, address));
-  }
-  if (context.timed()) {
-    context.lines.start();
-    context.access.contiguous = true;
-    context.access.address = address;
-    context.access.bytes = bytes;
-  }
-  u8* const target = reinterpret_cast<u8*>(&wave.sgprs[op.dst]);
-  if (bytes != wanted) std::memset(target, 0, wanted);
-  if (bytes != 0) read_memory(context, address, target, bytes);
 }
 
 }  // namespace lanewise::exec

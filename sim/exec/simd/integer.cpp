@@ -37,6 +37,23 @@ HWY_INLINE WithFlag<U> subtract_with_borrow(U a, U b, Flag borrow) {
   return {a - b + borrow.bits, (a < b) | ((a == b) & borrow)};
 }
 
+HWY_INLINE WithFlag<Halves> add_with_carry(Halves a, Halves b) {
+  const U low = a.low + b.low;
+  const WithFlag<U> high = add_with_carry(a.high, b.high, low < a.low);
+  return {{low, high.value}, high.flag};
+}
+
+// For a count below 32.
+HWY_INLINE Halves shift_left(Halves value, U count) {
+  return {value.low << count, value.high << count | hn::ShiftRight<1>(value.low) >> (all<U>(31) - count)};
+}
+
+HWY_INLINE Halves multiply_wide(U a, U b) {
+  const U even = as<U>(hn::MulEven(a, b));
+  const U odd = as<U>(hn::MulEven(hn::DupOdd(a), hn::DupOdd(b)));
+  return {even_lanes(even, odd), odd_lanes(even, odd)};
+}
+
 // The flag is bit 64 of the exact sum: its sign, which an overflow flips in the result.
 HWY_INLINE WithFlag<I64> add_signed(I64 a, I64 b) {
   const I64 sum = a + b;
@@ -156,14 +173,11 @@ void add_bit_operations(Handlers& h) {
 }
 
 void add_64_bit(Handlers& h) {
-  h.add("v_lshl_add_u64", each_lane([](U64 a, U64 count, U64 c) HWY_ATTR { return (a << (count & all<U64>(7))) + c; }));
+  h.add("v_lshl_add_u64", each_lane([](Halves a, U count, Halves c) HWY_ATTR { return add_with_carry(shift_left(a, count & all<U>(7)), c).value; }));
   h.add("v_lshlrev_b64", each_lane([](U64 count, U64 a) HWY_ATTR { return a << (count & all<U64>(63)); }));
   h.add("v_lshrrev_b64", each_lane([](U64 count, U64 a) HWY_ATTR { return a >> (count & all<U64>(63)); }));
   h.add("v_ashrrev_i64", each_lane([](I64 count, I64 a) HWY_ATTR { return a >> (count & all<I64>(63)); }));
-  h.add("v_mad_u64_u32", each_lane([](U64 a, U64 b, U64 c) HWY_ATTR {
-    const U64 sum = hn::MulEven(as<U>(a), as<U>(b)) + c;
-    return WithFlag<U64>{sum, sum < c};
-  }));
+  h.add("v_mad_u64_u32", each_lane([](U a, U b, Halves c) HWY_ATTR { return add_with_carry(multiply_wide(a, b), c); }));
   h.add("v_mad_i64_i32", each_lane([](I64 a, I64 b, I64 c) HWY_ATTR { return add_signed(hn::MulEven(as<I>(a), as<I>(b)), c); }));
 }
 

@@ -1,9 +1,9 @@
 // Makes a handler from a function of vectors. The function's signature says what the operands are:
 //
-//   parameters   U, I or F for 32-bit operands; or U64, I64 or F64 for all of them, if any operand or the result is
-//                wider (a 32-bit one arrives zero-extended); then a Flag for a lane mask, or a LaneNumber
-//   result       a vector; Low for a 32-bit result of wide operands; a Flag; WithFlag for a carry-out as well;
-//                or any of those in a Partial, which leaves the hard lanes to the scalar statement
+//   parameters   U, I or F for 32-bit operands, with Halves for a 64-bit one taken in two parts; or U64, I64 or F64 for
+//                all of them (a 32-bit one arrives zero-extended). Then a Flag for a lane mask, or a LaneNumber.
+//   result       A vector or Halves; Low for a 32-bit result of U64, I64 or F64 operands; a Flag; WithFlag for a
+//                carry-out as well; or any of those in a Partial, which leaves the hard lanes to the scalar statement.
 //
 // Highway includes this file once for each target.
 #if defined(LANEWISE_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
@@ -84,6 +84,11 @@ struct LaneNumber {
   U value;
 };
 
+struct Halves {
+  U low;
+  U high;
+};
+
 struct Low {
   U64 value;
 };
@@ -122,6 +127,12 @@ struct Shape<Low> : Shape<U> {
 };
 
 template <>
+struct Shape<Halves> : Shape<U> {
+  static constexpr u32 kWords = 2;
+  static HWY_INLINE Parts parts(Halves result) { return {.low = result.low, .high = result.high}; }
+};
+
+template <>
 struct Shape<Flag> : Shape<U> {
   static constexpr u32 kWords = 0;
   static constexpr bool kHasFlag = true;
@@ -131,7 +142,11 @@ struct Shape<Flag> : Shape<U> {
 template <class V>
 struct Shape<WithFlag<V>> : Shape<V> {
   static constexpr bool kHasFlag = true;
-  static HWY_INLINE Parts parts(WithFlag<V> result) { return {.low = as<U>(result.value), .flag = result.flag}; }
+  static HWY_INLINE Parts parts(WithFlag<V> result) {
+    Parts parts = Shape<V>::parts(result.value);
+    parts.flag = result.flag;
+    return parts;
+  }
 };
 
 template <class R>
@@ -199,16 +214,20 @@ struct Runner {
   static constexpr size_t kSources = sizeof...(Args) - kTakesFlag - kTakesLane;
   static constexpr u32 kWords = kWidth == Width::Packed ? 2 : Shape<R>::kWords;
 
+  static constexpr std::array kHasHighWord = {(kWidth != Width::Narrow || std::is_same_v<Args, Halves>)...};
+
   using Inputs = std::array<U, 4>;  // By parameter.
 
   template <size_t... kIndex>
-  static HWY_INLINE Parts call(const Inputs& inputs, std::index_sequence<kIndex...> /*indices*/) {
-    return Shape<R>::parts(Function()(argument<Args>(inputs[kIndex])...));
+  static HWY_INLINE Parts call(const Inputs& inputs, const Inputs& highs, std::index_sequence<kIndex...> /*indices*/) {
+    return Shape<R>::parts(Function()(argument<Args>(inputs[kIndex], highs[kIndex])...));
   }
 
   template <class T>
-  static HWY_INLINE T argument(U value) {
-    if constexpr (std::is_same_v<T, Flag> || std::is_same_v<T, LaneNumber>) {
+  static HWY_INLINE T argument(U value, U high) {
+    if constexpr (std::is_same_v<T, Halves>) {
+      return {value, high};
+    } else if constexpr (std::is_same_v<T, Flag> || std::is_same_v<T, LaneNumber>) {
       return T{value};
     } else {
       return as<T>(value);
@@ -220,7 +239,7 @@ struct Runner {
     Inputs second = {};
     for (size_t i = 0; i < kSources; ++i) {
       const U low = words[2 * i].at(lane);
-      const U high = kWidth == Width::Narrow ? low : words[2 * i + 1].at(lane);
+      const U high = kHasHighWord[i] ? words[2 * i + 1].at(lane) : low;
       first[i] = kWidth == Width::Wide ? even_lanes(low, high) : low;
       second[i] = kWidth == Width::Wide ? odd_lanes(low, high) : high;
     }
@@ -230,9 +249,9 @@ struct Runner {
       first[kSources] = kWidth == Width::Wide ? hn::DupEven(flag) : flag;
       second[kSources] = hn::DupOdd(flag);
     }
-    const Parts a = call(first, std::index_sequence_for<Args...>());
+    const Parts a = call(first, second, std::index_sequence_for<Args...>());
     if constexpr (kWidth == Width::Narrow) return a;
-    const Parts b = call(second, std::index_sequence_for<Args...>());
+    const Parts b = call(second, second, std::index_sequence_for<Args...>());
     if constexpr (kWidth == Width::Packed) return {.low = a.low, .high = b.low};
     return {even_lanes(a.low, b.low), odd_lanes(a.low, b.low), Flag(hn::OddEven(b.flag.bits, a.flag.bits)),
             Flag(hn::OddEven(b.hard.bits, a.hard.bits))};
@@ -245,7 +264,7 @@ struct Runner {
 #pragma unroll
     for (size_t i = 0; i < kSources; ++i) {
       words[2 * i] = fetch(op.src[i].low, wave, context.source_lanes[2 * i]);
-      if (kWidth != Width::Narrow) words[2 * i + 1] = fetch(op.src[i].high, wave, context.source_lanes[2 * i + 1]);
+      if (kHasHighWord[i]) words[2 * i + 1] = fetch(op.src[i].high, wave, context.source_lanes[2 * i + 1]);
     }
     const u64 exec = wave.exec();
     const u64 mask = wave.sgpr_pair(op.mask_in);
@@ -276,9 +295,12 @@ struct Runner {
   }
 };
 
+template <class T>
+constexpr bool kIsWide = std::is_same_v<T, U64> || std::is_same_v<T, I64> || std::is_same_v<T, F64>;
+
 template <class Function, bool kPacked, class R, class First, class... Rest>
 Handler handler_for(R (Function::* /*call*/)(First, Rest...) const) {
-  constexpr Width kWidth = kPacked ? Width::Packed : sizeof(hn::TFromV<First>) == 8 ? Width::Wide : Width::Narrow;
+  constexpr Width kWidth = kPacked ? Width::Packed : kIsWide<First> ? Width::Wide : Width::Narrow;
   return Runner<Function, kWidth, R, First, Rest...>::run;
 }
 

@@ -22,46 +22,83 @@ constexpr size_t kChunk = 8;
 constexpr hn::FixedTag<u32, kChunk> d;
 using V = hn::Vec<hn::FixedTag<u32, kChunk>>;
 
+constexpr LaneArray kNoUpper = {};
+
+// What holds for every chunk of a wave whose lanes are all active.
+enum class Chunks : u8 { Irregular, Consecutive, Uniform };
+
 // The active lanes' addresses, as 32-bit offsets from some base.
 struct Spread {
   u32 lowest = 0;
   u32 highest = 0;
-  bool consecutive = false;  // The active lanes are adjacent, and so are their bytes.
-  bool same_upper = true;    // Their upper words are all equal.
+  Chunks chunks = Chunks::Irregular;
+  bool same_upper = true;  // Their upper words are all equal.
 };
 
-template <bool kAllActive>
-HWY_INLINE Spread survey(const u32* offsets, const u32* upper, u64 exec, size_t count, u32 bytes) {
-  const u32 first = kAllActive ? 0 : std::countr_zero(exec);
+HWY_INLINE bool all_zero(V value) { return hn::AllTrue(d, value == hn::Zero(d)); }
+HWY_INLINE u32 least(V value) { return hn::GetLane(hn::MinOfLanes(d, value)); }
+HWY_INLINE u32 greatest(V value) { return hn::GetLane(hn::MaxOfLanes(d, value)); }
+
+template <bool kHasUpper>
+HWY_INLINE Spread survey_all(const u32* offsets, const u32* upper, size_t count, u32 bytes) {
+  const V ramp = hn::Iota(d, 0) * hn::Set(d, bytes);
+  V lowest = hn::Load(d, offsets);
+  V highest = lowest;
+  V off_ramp = hn::Zero(d);
+  V off_level = hn::Zero(d);
+  V off_upper = hn::Zero(d);
+  for (size_t lane = 0; lane < count; lane += kChunk) {
+    const V offset = hn::Load(d, offsets + lane);
+    const V rise = offset - hn::Set(d, offsets[lane]);
+    lowest = hn::Min(lowest, offset);
+    highest = hn::Max(highest, offset);
+    off_level |= rise;
+    off_ramp |= rise ^ ramp;
+    if constexpr (kHasUpper) off_upper |= hn::Load(d, upper + lane) ^ hn::Set(d, upper[0]);
+  }
+  Spread spread = {least(lowest), greatest(highest), Chunks::Irregular, all_zero(off_upper)};
+  const bool may_wrap = spread.highest > ~0U - kChunk * bytes;
+  if (all_zero(off_ramp) && !may_wrap) spread.chunks = Chunks::Consecutive;
+  if (all_zero(off_level)) spread.chunks = Chunks::Uniform;
+  return spread;
+}
+
+HWY_NOINLINE Spread survey_some(const u32* offsets, const u32* upper, u64 exec) {
+  const u32 first = std::countr_zero(exec);
   const V anchor = hn::Set(d, offsets[first]);
-  const V upper_anchor = hn::Set(d, upper == nullptr ? 0 : upper[first]);
-  V ramp = anchor + hn::Iota(d, 0U - first) * hn::Set(d, bytes);
   V lowest = anchor;
   V highest = anchor;
-  V off_ramp = hn::Zero(d);
   V off_upper = hn::Zero(d);
-  for (size_t lane = 0; lane < count; lane += kChunk, ramp += hn::Set(d, kChunk * bytes)) {
-    const auto bits = std::bit_cast<std::array<u8, 8>>(exec >> lane);
-    const auto active = kAllActive ? hn::FirstN(d, kChunk) : hn::LoadMaskBits(d, bits.data());
+  for (size_t lane = 0; exec != 0; lane += kChunk, exec >>= kChunk) {
+    const auto bits = std::bit_cast<std::array<u8, 8>>(exec);
+    const auto active = hn::LoadMaskBits(d, bits.data());
     const V offset = hn::IfThenElse(active, hn::Load(d, offsets + lane), anchor);
     lowest = hn::Min(lowest, offset);
     highest = hn::Max(highest, offset);
-    off_ramp |= hn::IfThenElseZero(active, offset ^ ramp);
-    if (upper != nullptr) off_upper |= hn::IfThenElseZero(active, hn::Load(d, upper + lane) ^ upper_anchor);
+    if (upper != nullptr) off_upper |= hn::IfThenElseZero(active, hn::Load(d, upper + lane) ^ hn::Set(d, upper[first]));
   }
-  const bool same_upper = hn::AllTrue(d, off_upper == hn::Zero(d));
-  const u32 last = offsets[63 - std::countl_zero(exec)];
-  const u64 run = exec >> first;
-  if (hn::AllTrue(d, off_ramp == hn::Zero(d)) && (run & (run + 1)) == 0 && offsets[first] <= last) {
-    return {offsets[first], last, true, same_upper};
-  }
-  return {hn::GetLane(hn::MinOfLanes(d, lowest)), hn::GetLane(hn::MaxOfLanes(d, highest)), false, same_upper};
+  return {least(lowest), greatest(highest), Chunks::Irregular, all_zero(off_upper)};
 }
 
 // `upper` may be null. At least one lane is active.
-HWY_NOINLINE Spread survey(const u32* offsets, const u32* upper, u64 exec, size_t count, u32 bytes) {
-  if (exec == ~u64{0}) return survey<true>(offsets, upper, exec, isa::kMaxWaveSize, bytes);
-  return survey<false>(offsets, upper, exec, count, bytes);
+HWY_NOINLINE Spread survey(const u32* offsets, const u32* upper, const Wave& wave, u32 bytes) {
+  const u64 exec = wave.exec();
+  if (exec != wave.all_lanes) return survey_some(offsets, upper, exec);
+  if (upper == nullptr && exec == ~u64{0}) return survey_all<false>(offsets, upper, isa::kMaxWaveSize, bytes);
+  if (exec == ~u64{0}) return survey_all<true>(offsets, upper, isa::kMaxWaveSize, bytes);
+  return survey_all<true>(offsets, upper == nullptr ? kNoUpper.data() : upper, std::popcount(exec), bytes);
+}
+
+// Whether the active lanes are adjacent, and so are their bytes.
+HWY_INLINE bool is_one_range(const u32* offsets, u64 exec, Spread spread, u32 bytes) {
+  const u32 first = std::countr_zero(exec);
+  const u32 count = std::countr_one(exec >> first);
+  if (count != static_cast<u32>(std::popcount(exec)) || spread.highest - spread.lowest != (count - 1) * bytes)
+    return false;
+  const u32 step = spread.chunks == Chunks::Consecutive ? kChunk : 1;
+  u32 differences = 0;
+  for (u32 i = 0; i < count; i += step) differences |= offsets[first + i] ^ (spread.lowest + i * bytes);
+  return differences == 0;
 }
 
 // Moves kCount elements of type T per lane between memory and consecutive registers.
@@ -124,10 +161,6 @@ struct Elements {
   }
 };
 
-HWY_INLINE bool steps_by(const u32* offsets, u32 bytes) {
-  return hn::AllTrue(d, hn::Load(d, offsets) == hn::Set(d, offsets[0]) + hn::Iota(d, 0) * hn::Set(d, bytes));
-}
-
 // Host memory that starts at offset 0, which need not itself be valid.
 struct Direct {
   uintptr_t base;
@@ -143,34 +176,46 @@ struct Buffered {
 };
 
 template <class E>
-HWY_NOINLINE void load(Direct memory, const u32* offsets, const Wave& wave, u32* to) {
+HWY_NOINLINE void load_lanes(Direct memory, const u32* offsets, const Wave& wave, u32* to) {
   const size_t stride = wave.stride;
   u64 lanes = wave.exec();
-  if (lanes != wave.all_lanes) {
-    for (; lanes != 0; lanes &= lanes - 1) {
-      const u32 lane = std::countr_zero(lanes);
-      E::load_lane(memory.at(offsets[lane]), to + lane, stride);
-    }
+  for (; (lanes & 0xFF) == 0xFF; lanes >>= kChunk, offsets += kChunk, to += kChunk) {
+    for (size_t lane = 0; lane < kChunk; ++lane) E::load_lane(memory.at(offsets[lane]), to + lane, stride);
+  }
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const u32 lane = std::countr_zero(lanes);
+    E::load_lane(memory.at(offsets[lane]), to + lane, stride);
+  }
+}
+
+// The next waves usually go on where this one stops, often in more rows at once than the host's prefetcher follows.
+HWY_INLINE void prefetch_onward(const u8* address) { __builtin_prefetch(address + 512); }
+
+template <class E, bool kPrefetches>
+HWY_INLINE void load(Direct memory, const u32* offsets, Chunks chunks, const Wave& wave, u32* to) {
+  if (chunks == Chunks::Irregular) return load_lanes<E>(memory, offsets, wave, to);
+  const size_t stride = wave.stride;
+  const size_t count = std::popcount(wave.all_lanes);
+  if (chunks == Chunks::Uniform) {
+    for (size_t lane = 0; lane < count; lane += kChunk) E::load_uniform(memory.at(offsets[lane]), to + lane, stride);
     return;
   }
-  for (; lanes != 0; lanes >>= kChunk, offsets += kChunk, to += kChunk) {
-    if (steps_by(offsets, E::kBytes)) {
-      E::load_consecutive(memory.at(offsets[0]), to, stride);
-    } else if (steps_by(offsets, 0)) {
-      E::load_uniform(memory.at(offsets[0]), to, stride);
-    } else {
-      for (size_t lane = 0; lane < kChunk; ++lane) E::load_lane(memory.at(offsets[lane]), to + lane, stride);
-    }
+  for (size_t lane = 0; lane < count; lane += kChunk) {
+    const u8* from = memory.at(offsets[lane]);
+    if constexpr (kPrefetches) prefetch_onward(from);
+    E::load_consecutive(from, to + lane, stride);
   }
 }
 
 // Where lanes collide, the highest one wins.
 template <class E, class Memory>
-HWY_NOINLINE void store(Memory memory, const u32* offsets, const Wave& wave, const u32* from) {
+HWY_NOINLINE void store(Memory memory, const u32* offsets, Chunks chunks, const Wave& wave, const u32* from) {
   const size_t stride = wave.stride;
   u64 lanes = wave.exec();
-  for (; (lanes & 0xFF) == 0xFF && steps_by(offsets, E::kBytes); lanes >>= kChunk, offsets += kChunk, from += kChunk) {
-    E::store_consecutive(from, stride, memory.at(offsets[0], kChunk * E::kBytes));
+  if (chunks == Chunks::Consecutive) {
+    for (; lanes != 0; lanes >>= kChunk, offsets += kChunk, from += kChunk) {
+      E::store_consecutive(from, stride, memory.at(offsets[0], kChunk * E::kBytes));
+    }
   }
   for (; lanes != 0; lanes &= lanes - 1) {
     const u32 lane = std::countr_zero(lanes);
@@ -219,8 +264,9 @@ HWY_NOINLINE void note_lines(Context& context, const Wave& wave, u64 base, const
                              u32 bytes) {
   LineCollector& lines = context.lines;
   lines.start();
-  if (spread.consecutive) return lines.set_range(base + spread.lowest, spread.highest - spread.lowest + bytes);
   const u64 exec = wave.exec();
+  if (is_one_range(offsets, exec, spread, bytes))
+    return lines.set_range(base + spread.lowest, std::popcount(exec) * bytes);
   u64 lanes = exec;
   if (spread.lowest == spread.highest) {
     lanes &= -lanes;
@@ -239,7 +285,7 @@ void global_access(const Op& op, Wave& wave, Context& context) {
   if (exec == 0) return plain(op, wave, context);
   const u32* offsets = op.src[0].low.lanes(wave);
   const u32* upper = op.src[0].high.kind == Word::Kind::Vector ? op.src[0].high.lanes(wave) : nullptr;
-  const Spread spread = survey(offsets, upper, exec, wave.stride, E::kBytes);
+  const Spread spread = survey(offsets, upper, wave, E::kBytes);
   const u64 base = (upper == nullptr ? op.src[2].scalar(wave) : u64{upper[std::countr_zero(exec)]} << 32) + i64{op.imm};
   const u64 low = base + spread.lowest;
   const u64 high = base + spread.highest + E::kBytes;
@@ -255,23 +301,26 @@ void global_access(const Op& op, Wave& wave, Context& context) {
 
   const Direct memory = {reinterpret_cast<uintptr_t>(host) - spread.lowest};
   if constexpr (kKind == Kind::Load) {
-    load<E>(memory, offsets, wave, wave.vgprs + op.dst);
+    load<E, true>(memory, offsets, spread.chunks, wave, wave.vgprs + op.dst);
   } else if constexpr (kKind == Kind::Atomic) {
     combine(memory, offsets, op, wave, context);
   } else if (context.timed()) {
     context.stores->begin_batch(context.cycle, low, high);
-    store<E>(Buffered{*context.stores, base}, offsets, wave, op.src[1].low.lanes(wave));
+    store<E>(Buffered{*context.stores, base}, offsets, spread.chunks, wave, op.src[1].low.lanes(wave));
   } else {
-    store<E>(memory, offsets, wave, op.src[1].low.lanes(wave));
+    store<E>(memory, offsets, spread.chunks, wave, op.src[1].low.lanes(wave));
   }
 }
 
-HWY_INLINE void note_banks(Context& context, u64 exec, Spread spread, u32 parts, std::array<u32, 2> offsets) {
+HWY_INLINE void note_banks(Context& context, u64 exec, Spread spread, u32 bytes, u32 parts,
+                           std::array<u32, 2> offsets) {
   using enum Access::Pattern;
   context.lines.start();
   Access& access = context.access;
   access.lds_lanes = exec;
-  access.lds_pattern = spread.lowest == spread.highest ? Uniform : spread.consecutive ? Consecutive : Scattered;
+  access.lds_pattern = spread.lowest == spread.highest                                  ? Uniform
+                       : is_one_range(access.lds_addresses.data(), exec, spread, bytes) ? Consecutive
+                                                                                        : Scattered;
   access.lds_parts = parts;
   access.lds_offsets = offsets;
 }
@@ -293,15 +342,16 @@ void lds_access(const Op& op, Wave& wave, Context& context) {
     hn::Store(hn::Load(d, registers + lane) + hn::Set(d, common), d, addresses + lane);
   }
 
-  const Spread spread = survey(addresses, nullptr, exec, stride, E::kBytes);
+  const Spread spread = survey(addresses, nullptr, wave, E::kBytes);
   const std::span<u8> lds = wave.group->lds();
   if (u64{spread.highest} + rest[0] + rest[1] + E::kBytes > lds.size()) return execute_lds(op, wave, context);
-  if (context.timed()) note_banks(context, exec, spread, parts, rest);
+  if (context.timed()) note_banks(context, exec, spread, E::kBytes, parts, rest);
   for (u32 part = 0; part < parts; ++part) {
     const Direct memory = {reinterpret_cast<uintptr_t>(lds.data()) + rest[part]};
     if constexpr (kKind == Kind::Load)
-      load<E>(memory, addresses, wave, wave.vgprs + op.dst + part * E::kBytes / 4 * stride);
-    if constexpr (kKind == Kind::Store) store<E>(memory, addresses, wave, op.src[1 + part].low.lanes(wave));
+      load<E, false>(memory, addresses, spread.chunks, wave, wave.vgprs + op.dst + part * E::kBytes / 4 * stride);
+    if constexpr (kKind == Kind::Store)
+      store<E>(memory, addresses, spread.chunks, wave, op.src[1 + part].low.lanes(wave));
     if constexpr (kKind == Kind::Atomic) combine(memory, addresses, op, wave, context);
   }
 }
