@@ -146,7 +146,8 @@ class RunReport {
     const u32 waves = kernel.registers.waves_per_simd;
     std::string text = fmt::format("{} {} of {} waves per SIMD", bar(share(waves, slots), 10), waves, slots);
     if (waves < slots) text += ", set by " + label(kernel.registers.limiter);
-    if (result_.timed) text += fmt::format("; mean {:.1f}", mean_waves_per_simd(kernel, machine_));
+    const f64 mean = mean_waves_per_simd(kernel, machine_);
+    if (result_.timed) text += mean < 0.1 ? "; mean <0.1" : fmt::format("; mean {:.1f}", mean);
     return text;
   }
 

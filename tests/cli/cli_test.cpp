@@ -126,9 +126,10 @@ TEST_F(Cli, ACompileErrorSaysWhere) {
 
 TEST_F(Cli, AnUnsupportedInstructionIsNamed) {
   edit("lanes.s", "s_mov_b64 exec, s[4:5]", "s_rfe_b64 s[4:5]");
-  const std::string message = message_of(2, {"run", "lanes.yaml"});
-  EXPECT_THAT(message, HasSubstr("s_rfe_b64"));
-  EXPECT_THAT(message, HasSubstr("lanes.s:17"));
+  const ProcessResult run = lanewise({"run", "lanes.yaml"});
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.errors, HasSubstr("s_rfe_b64"));
+  EXPECT_THAT(run.errors, HasSubstr("lanes.s:17"));
 }
 
 TEST_F(Cli, AnUnmappedAccessSaysWhereAndKeepsAnEarlierResult) {

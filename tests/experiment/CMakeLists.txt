@@ -1,0 +1,2 @@
+lanewise_tests(experiment USES lanewise_experiment)
+target_compile_options(experiment_tests PRIVATE -fPIC -Wno-macro-redefined)
