@@ -116,7 +116,7 @@ int verify(const char* name, const std::vector<T>& gpu, const std::vector<T>& cp
     if (actual == expected || std::fabs(actual - expected) <= tolerance * std::fmax(1.0, std::fabs(expected))) continue;
     if (wrong++ == 0) std::printf("%s: value %zu is %.17g, but the CPU has %.17g\n", name, i, actual, expected);
   }
-  if (wrong == 0) std::printf("%s: all %zu values match the CPU\n", name, cpu.size());
+  if (wrong == 0) std::printf("%s: the answer matches the CPU's\n", name);
   if (wrong != 0) std::printf("%s: %zu of %zu values are wrong\n", name, wrong, cpu.size());
   return wrong == 0 ? 0 : 1;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 
 #include "isa/decode.h"
 #include "isa/error.h"
@@ -37,6 +38,23 @@ u32 recorded_peak_vgprs(const isa::CodeObject& code, const isa::Kernel& kernel) 
   return peak;
 }
 
+// The first instructions often come from an inlined header, but the return is the kernel's own and so names its file.
+std::string location_of(const isa::CodeObject& code, const isa::Kernel& kernel,
+                        std::span<const isa::Decoded> instructions) {
+  u64 end = kernel.entry;
+  for (const isa::Decoded& decoded : instructions) {
+    if (decoded.instruction.op->action == isa::Action::EndProgram) break;
+    end += decoded.bytes;
+  }
+  std::map<u32, u64> first_in_file;
+  u64 first = kernel.entry;
+  for (const isa::LineRow& row : code.lines) {
+    if (row.offset < kernel.entry || row.offset > end || row.line == 0) continue;
+    first = first_in_file.try_emplace(row.file, row.offset).first->second;
+  }
+  return code.source_location(first);
+}
+
 }  // namespace
 
 std::string source_name(std::string_view symbol) {
@@ -58,7 +76,7 @@ KernelResult summarize_code(const isa::CodeObject& code, const isa::Kernel& kern
   return {
       .name = source_name(kernel.name),
       .symbol = kernel.name,
-      .location = code.source_location(kernel.entry),
+      .location = location_of(code, kernel, instructions),
       .registers = {.vgprs = kernel.vgprs,
                     .sgprs = kernel.sgprs,
                     .peak_live_vgprs =

@@ -1,0 +1,232 @@
+// One program for all the tests of the HIP library, as each build takes seconds. Its argument names a scenario.
+#include <hip/hip_runtime.h>
+
+#include <cfenv>
+#include <csignal>
+#include <cstring>
+
+#define EXPECT(condition) \
+  if (!(condition)) std::printf("line %d: %s\n", __LINE__, #condition), std::exit(9)
+#define OK(call) EXPECT((call) == hipSuccess)
+
+struct Mixed {
+  char tag;
+  double scale;
+  short offset;
+};
+
+__constant__ int table[4] = {1, 2, 3, 4};
+static __device__ int counter = 10;
+__managed__ int managed_value = 5;
+
+__global__ void iota(int* out, int first) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  out[i] = first + i;
+}
+
+__global__ void coordinates(int* out) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  const int z = blockIdx.z * blockDim.z + threadIdx.z;
+  out[(z * gridDim.y * blockDim.y + y) * gridDim.x * blockDim.x + x] = 100 * z + 10 * y + x;
+}
+
+__global__ void by_value(char sign, Mixed mixed, double* out) {
+  *out = sign * (mixed.tag * mixed.scale + mixed.offset);
+}
+
+__global__ void reverse(int* values) {
+  extern __shared__ int staged[];
+  staged[threadIdx.x] = values[threadIdx.x];
+  __syncthreads();
+  values[threadIdx.x] = staged[blockDim.x - 1 - threadIdx.x];
+}
+
+__global__ void use_variables() {
+  atomicAdd(&counter, table[threadIdx.x]);
+  if (threadIdx.x == 0) managed_value *= 2;
+}
+
+__global__ void __launch_bounds__(128) bounded(float* value) { *value += 0x1p-30f; }
+
+template <class T>
+T* managed(size_t count) {
+  T* pointer = nullptr;
+  OK(hipMallocManaged(&pointer, count * sizeof(T)));
+  return pointer;
+}
+
+void copies() {
+  int *a, *b, *pinned, host[4] = {1, 2, 3, 4};
+  OK(hipMalloc(&a, sizeof host));
+  OK(hipMalloc(&b, sizeof host));
+  OK(hipHostMalloc(&pinned, sizeof host));
+  OK(hipMemcpy(a, host, sizeof host, hipMemcpyHostToDevice));
+  OK(hipMemset(b, 0x11, sizeof host));
+  OK(hipMemcpyAsync(b + 1, a + 2, 8, hipMemcpyDeviceToDevice));
+  OK(hipMemsetD32(b + 3, -7, 1));
+  OK(hipMemcpy(pinned, b, sizeof host, hipMemcpyDefault));
+  EXPECT(pinned[0] == 0x11111111 && pinned[1] == 3 && pinned[2] == 4 && pinned[3] == -7);
+
+  hipPointerAttribute_t attributes;
+  OK(hipPointerGetAttributes(&attributes, pinned + 1));
+  EXPECT(attributes.memoryType == hipMemoryTypeHost);
+  OK(hipHostFree(pinned));
+  OK(hipFree(a));
+  OK(hipFree(nullptr));
+}
+
+void copies_2d() {
+  char *rows, out[] = "............";
+  size_t pitch;
+  OK(hipMallocPitch(reinterpret_cast<void**>(&rows), &pitch, 3, 3));
+  OK(hipMemcpy2D(rows, pitch, "abcdefghi", 3, 3, 3, hipMemcpyHostToDevice));
+  OK(hipMemset2D(rows + pitch + 1, pitch, '#', 1, 2));
+  OK(hipMemcpy2D(out, 4, rows, pitch, 3, 3, hipMemcpyDeviceToHost));
+  EXPECT(std::strcmp(out, "abc.d#f.g#i.") == 0);
+}
+
+void launches() {
+  int* out = managed<int>(4 * 6 * 2);
+  hipLaunchKernelGGL(coordinates, dim3(2, 3, 1), dim3(2, 2, 2), 0, 0, out);
+  for (int i = 0; i < 48; ++i) EXPECT(out[i] == 100 * (i / 24) + 10 * (i / 4 % 6) + i % 4);
+
+  iota<<<1, 48>>>(out, 7);
+  reverse<<<1, 48, 48 * sizeof(int)>>>(out);
+  EXPECT(out[0] == 54 && out[47] == 7);
+  iota<<<3, 16>>>(out, 0);
+
+  double* value = managed<double>(1);
+  by_value<<<1, 1>>>(-1, {3, 0.5, 100}, value);
+  EXPECT(*value == -101.5);
+  OK(hipGetLastError());
+}
+
+void variables() {
+  const int five = 5;
+  int sum = 0;
+  OK(hipMemcpyToSymbol(HIP_SYMBOL(table), &five, sizeof five, 3 * sizeof(int)));
+  managed_value += 1;
+  use_variables<<<1, 4>>>();
+  OK(hipMemcpyFromSymbol(&sum, HIP_SYMBOL(counter), sizeof sum));
+  EXPECT(sum == 10 + 1 + 2 + 3 + 5);
+  EXPECT(managed_value == 12);
+  EXPECT(hipMemcpyToSymbol(HIP_SYMBOL(table), &five, sizeof five, sizeof table) == hipErrorInvalidValue);
+  EXPECT(hipMemcpyToSymbol(&sum, &five, sizeof five) == hipErrorInvalidSymbol);
+
+  OK(hipDeviceReset());
+  OK(hipMemcpyFromSymbol(&sum, HIP_SYMBOL(counter), sizeof sum));
+  EXPECT(sum == 10);
+}
+
+void events() {
+  hipStream_t stream;
+  hipEvent_t start, stop;
+  float milliseconds;
+  OK(hipStreamCreate(&stream));
+  OK(hipEventCreate(&start));
+  OK(hipEventCreate(&stop));
+  int* out = managed<int>(1 << 16);
+  OK(hipEventRecord(start, stream));
+  EXPECT(hipEventElapsedTime(&milliseconds, start, stop) == hipErrorInvalidHandle);
+  iota<<<256, 256, 0, stream>>>(out, 0);
+  OK(hipEventRecord(stop, stream));
+  OK(hipStreamSynchronize(stream));
+  OK(hipEventElapsedTime(&milliseconds, start, stop));
+  std::printf("%.9f\n", milliseconds);
+  OK(hipStreamDestroy(stream));
+  EXPECT(hipStreamSynchronize(stream) == hipErrorInvalidHandle);
+}
+
+void properties() {
+  hipDeviceProp_t device;
+  int units, blocks;
+  OK(hipGetDeviceProperties(&device, 0));
+  OK(hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, 0));
+  OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, reverse, 64, 20000));
+  std::printf("%s %d %d %d %d\n", device.gcnArchName, device.warpSize, device.clockRate, units, blocks);
+}
+
+void handled_errors() {
+  int *small, host[8] = {};
+  void* huge;
+  OK(hipMalloc(&small, 16));
+  EXPECT(hipMemcpy(small, host, sizeof host, hipMemcpyHostToDevice) == hipErrorInvalidValue);
+  EXPECT(hipPeekAtLastError() == hipErrorInvalidValue && hipGetLastError() == hipErrorInvalidValue);
+  OK(hipGetLastError());
+  EXPECT(hipMemcpy(host, reinterpret_cast<void*>(64), 4, hipMemcpyDeviceToHost) == hipErrorInvalidValue);
+  EXPECT(hipMalloc(&huge, ~size_t{0}) == hipErrorOutOfMemory);
+  EXPECT(hipMalloc(nullptr, 4) == hipErrorInvalidValue);
+  EXPECT(hipSetDevice(1) == hipErrorInvalidDevice);
+  OK(hipFree(small));
+  EXPECT(hipFree(small) == hipErrorInvalidValue);
+  EXPECT(hipMemset(small, 0, 4) == hipErrorInvalidValue);
+
+  hipGraph_t graph;
+  EXPECT(hipGraphCreate(&graph, 0) == hipErrorNotSupported);
+  bounded<<<1, 256>>>(nullptr);
+  EXPECT(std::strcmp(hipGetErrorName(hipGetLastError()), "hipErrorInvalidConfiguration") == 0);
+}
+
+void rounding_mode() {
+  float* value = managed<float>(1);
+  *value = 1;
+  std::fesetround(FE_UPWARD);
+  std::feclearexcept(FE_ALL_EXCEPT);
+  bounded<<<1, 1>>>(value);
+  EXPECT(std::fegetround() == FE_UPWARD && std::fetestexcept(FE_ALL_EXCEPT) == 0);
+  EXPECT(*value == 1);
+}
+
+void threads() {
+  int* out = managed<int>(128);
+  const auto fill = [](int* half) {
+    for (int turn = 0; turn <= 20; ++turn) iota<<<1, 64>>>(half, turn);
+  };
+  std::thread other(fill, out + 64);
+  fill(out);
+  other.join();
+  EXPECT(out[63] == 83 && out[127] == 83);
+}
+
+void launch_at_exit() {
+  std::atexit([] { iota<<<1, 64>>>(managed<int>(64), 0); });
+  iota<<<1, 64>>>(managed<int>(64), 0);
+}
+
+void kernel_fault() {
+  std::printf("before\n");
+  iota<<<1, 64>>>(nullptr, 0);
+  std::printf("after\n");
+}
+
+void ignored_launch_error() { reverse<<<1, 64, 1 << 20>>>(nullptr); }
+
+void failure() {
+  iota<<<1, 64>>>(managed<int>(64), 0);
+  std::exit(7);
+}
+
+void killed() {
+  OK(hipInit(0));
+  std::raise(SIGTERM);
+}
+
+int main(int argc, char** argv) {
+#define SCENARIO(name) \
+  if (argc == 2 && std::strcmp(argv[1], #name) == 0) return name(), 0
+  SCENARIO(copies);
+  SCENARIO(copies_2d);
+  SCENARIO(launches);
+  SCENARIO(variables);
+  SCENARIO(events);
+  SCENARIO(properties);
+  SCENARIO(handled_errors);
+  SCENARIO(rounding_mode);
+  SCENARIO(threads);
+  SCENARIO(launch_at_exit);
+  SCENARIO(kernel_fault);
+  SCENARIO(ignored_launch_error);
+  SCENARIO(failure);
+  SCENARIO(killed);
+  return 8;
+}
