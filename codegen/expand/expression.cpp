@@ -33,6 +33,11 @@ bool may_round(const ir::Instr& instr) {
   }
 }
 
+bool computes_the_same(const ir::Instr& a, const ir::Instr& b) {
+  return a.op == b.op && a.type == b.type && a.operands == b.operands && a.imm == b.imm && a.flags == b.flags &&
+         a.rounding == b.rounding && a.opcode == b.opcode;
+}
+
 std::optional<u64> fold_constants(Op op, u64 a, u64 b, u32 bits) {
   switch (op) {
     case Op::Add: return a + b;
@@ -83,6 +88,15 @@ Value relate(IntPredicate predicate, u32 relations, Value a, Operand b) {
 
 Value operand_of(Value value, u32 index) { return value.emitter->value(value.instr().operands[index]); }
 
+// LLVM spells the extension of a low word with masks and shifts, which would hide that it is only 32 bits.
+Value fold_extension(Op op, Value a, Value b) {
+  if (a.type() != ir::kI64 || !b.constant()) return {};
+  const u64 known = *b.constant();
+  if (op == Op::And && known == low_bits(32)) return resize(resize(a, ir::kI32), ir::kI64);
+  if (op != Op::AShr || known > 32 || a.instr().op != Op::Shl || operand_of(a, 1).constant() != 32) return {};
+  return binary(Op::Shl, resize(resize(operand_of(a, 0), ir::kI32), ir::kI64, true), 32 - known, ir::NoSignedWrap);
+}
+
 // The vector of which these are all the elements, in order, or else nothing.
 Value whole_vector(std::span<const Value> elements) {
   for (u32 i = 0; i < elements.size(); ++i) {
@@ -115,7 +129,15 @@ Value Emitter::make(ir::Instr instr, std::span<const Value> operands) {
     instr.rounding = rounding;
     if (keep_denormals) instr.flags |= ir::KeepDenormals;
   }
-  return value(emit(std::move(instr)));
+  if (!instr.is_pure() || (may_round(instr) && function().dynamic_mode)) return value(emit(std::move(instr)));
+
+  if (std::exchange(made_in_, block()) != block()) made_ = {};
+  size_t hash = static_cast<size_t>(instr.op) + instr.imm * 131;
+  for (const ir::ValueId operand : instr.operands) hash = hash * 1'000'003 + operand.index;
+  for (auto [next, end] = made_.equal_range(hash); next != end; ++next) {
+    if (computes_the_same(function()[next->second], instr)) return value(next->second);
+  }
+  return value(made_.emplace(hash, emit(std::move(instr)))->second);
 }
 
 RoundingScope::RoundingScope(Emitter& emitter, ir::Rounding rounding) : emitter_(emitter), saved_(emitter.rounding) {
@@ -135,6 +157,7 @@ Value binary(Op op, Value a, Operand operand, u16 flags) {
   const bool commutes = op == Op::Add || op == Op::Mul || op == Op::And || op == Op::Or || op == Op::Xor;
   if (commutes && a.constant() && (flags & ir::PointerAdd) == 0) std::swap(a, b);
   if (const Value same = fold_identity(op, a, b)) return same;
+  if (const Value extended = fold_extension(op, a, b)) return extended;
   if (op == Op::Mul && std::has_single_bit(b.constant().value_or(0))) {
     const u32 count = std::countr_zero(*b.constant());
     return binary(Op::Shl, a, count, count + 1 < a.bits() ? flags : 0);
@@ -208,6 +231,9 @@ Value resize(Value a, Type type, bool is_signed) {
   if (const auto known = a.constant())
     return a.emitter->number(type, is_signed ? sign_extend(*known, a.bits()) : *known);
   const Op made_by = a.instr().op;
+  if (made_by == Op::Trunc && !is_signed && type == ir::kI32 && operand_of(a, 0).type() == type) {
+    return operand_of(a, 0) & low_bits(a.bits());
+  }
   if (made_by == Op::ZExt || (made_by == Op::SExt && (narrows || is_signed))) {
     return resize(operand_of(a, 0), type, made_by == Op::SExt);
   }

@@ -1,8 +1,10 @@
-// Writes IR as C++ expressions: `select(x < 0, -x, x)`. Constants and identities fold as it goes.
+// Writes IR as C++ expressions: `select(x < 0, -x, x)`. Constants and identities fold as it goes, and
+// a pure instruction is made once in a block.
 #pragma once
 
 #include <concepts>
 #include <span>
+#include <unordered_map>
 
 #include "codegen/ir/builder.h"
 
@@ -62,6 +64,10 @@ class Emitter : public ir::Builder {
   }
 
   bool flushes_f32_denormals() const { return (function().mode & isa::kModeDenormF32) != isa::kModeDenormF32; }
+
+ private:
+  ir::BlockId made_in_;
+  std::unordered_multimap<size_t, ir::ValueId> made_;  // By hash.
 };
 
 // Sets an emitter's rounding until the end of a scope.

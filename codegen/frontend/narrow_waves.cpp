@@ -1,5 +1,6 @@
 #include "codegen/frontend/narrow_waves.h"
 
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -85,6 +86,9 @@ void mark_lane_indices(LlvmUnit& unit) {
     llvm::FunctionCallee mark =
         unit.module->getOrInsertFunction(kShuffleMark, builder.getVoidTy(), builder.getInt32Ty(), builder.getInt32Ty());
     builder.SetInsertPointPastAllocas(shuffle);
+    if (llvm::DISubprogram* scope = shuffle->getSubprogram()) {
+      builder.SetCurrentDebugLocation(llvm::DILocation::get(*unit.context, scope->getLine(), 0, scope));
+    }
     llvm::CallInst* call = builder.CreateCall(mark, {shuffle->getArg(1), shuffle->getArg(2)});
     call->setOnlyAccessesInaccessibleMemory();
     call->setDoesNotThrow();

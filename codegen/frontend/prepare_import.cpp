@@ -16,8 +16,7 @@
 namespace lanewise::codegen::frontend {
 namespace {
 
-constexpr const char* kLowering =
-    "function(lower-constant-intrinsics,expand-large-div-rem,expand-large-fp-convert)";
+constexpr const char* kLowering = "function(lower-constant-intrinsics,expand-large-div-rem,expand-large-fp-convert)";
 
 constexpr const char* kImprovement =
     "function(infer-address-spaces,separate-const-offset-from-gep,slsr,gvn,nary-reassociate,early-cse,"

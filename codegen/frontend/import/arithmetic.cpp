@@ -37,6 +37,14 @@ u16 integer_flags(const llvm::Instruction& instruction) {
          (instruction.hasNoSignedWrap() ? ir::NoSignedWrap : 0);
 }
 
+// LLVM has made loops of these, unless they are vectors or in a function that must not be optimised.
+bool is_long_division(const llvm::Instruction& instruction) {
+  if (!instruction.isIntDivRem() || instruction.getType()->getScalarSizeInBits() <= 64) return false;
+  const auto* divisor = llvm::dyn_cast<llvm::ConstantInt>(instruction.getOperand(1));
+  const bool is_signed = instruction.getOpcode() == Opcode::SDiv || instruction.getOpcode() == Opcode::SRem;
+  return divisor == nullptr || !(is_signed ? divisor->getValue().abs() : divisor->getValue()).isPowerOf2();
+}
+
 u16 float_flags(Op op, const llvm::Instruction& instruction) {
   const auto* math = llvm::dyn_cast<llvm::FPMathOperator>(&instruction);
   if (math == nullptr) return 0;
@@ -81,6 +89,7 @@ u32 relations_of(llvm::CmpInst::Predicate predicate) {
 Values FunctionImporter::import_arithmetic(const llvm::Instruction& instruction) {
   const llvm::SmallVector<const llvm::Value*, 3> operands(instruction.operand_values());
   if (const auto op = integer_op(instruction.getOpcode())) {
+    if (is_long_division(instruction)) refuse("this division of " + text_of(*instruction.getType()));
     return each_integer(operands,
                         [&](Integers x) { return binary(*op, x[0], x[1], integer_flags(instruction)).limbs; });
   }

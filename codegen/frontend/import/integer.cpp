@@ -5,7 +5,6 @@
 #include <bit>
 
 #include "codegen/frontend/import/bit_string.h"
-#include "isa/error.h"
 
 namespace lanewise::codegen::frontend {
 namespace {
@@ -76,6 +75,26 @@ Values shift_limbs(Op op, Values a, Value count) {
   return a;
 }
 
+Value remainder_of(const Integer& a, u32 divisor) {
+  Value rest = a.low().emitter->number(kI32, 0);
+  const Values words = words_of(a);
+  for (const Value word : llvm::reverse(words)) rest = low_half(binary(Op::URem, join(word, rest), divisor));
+  return rest;
+}
+
+// The divisor is a power of two, or the negative of one.
+Integer divide_by_shifting(Op op, const Integer& a, const Integer& b) {
+  u32 shift = 0;
+  while (b.limbs[shift / 64].constant() == 0) shift += 64;
+  shift += std::countr_zero(*b.limbs[shift / 64].constant());
+  const bool is_signed = op == Op::SDiv || op == Op::SRem;
+  const Integer below = binary(Op::Add, binary(Op::Shl, a.number(1), a.number(shift)), a.number(-1));
+  const Integer biased = is_signed ? select(is_negative(a), binary(Op::Add, a, below), a) : a;
+  const Integer quotient = binary(is_signed ? Op::AShr : Op::LShr, biased, a.number(shift));
+  if (op == Op::URem || op == Op::SRem) return binary(Op::Sub, a, binary(Op::Shl, quotient, a.number(shift)));
+  return is_signed ? select(is_negative(b), binary(Op::Sub, a.number(0), quotient), quotient) : quotient;
+}
+
 Values binary_limbs(Op op, const Integer& a, const Integer& b) {
   switch (op) {
     case Op::Add:
@@ -88,7 +107,7 @@ Values binary_limbs(Op op, const Integer& a, const Integer& b) {
     case Op::UMax: return select(compare(IntPredicate::UGt, a, b), a, b).limbs;
     case Op::SMin: return select(compare(IntPredicate::SLt, a, b), a, b).limbs;
     case Op::SMax: return select(compare(IntPredicate::SGt, a, b), a, b).limbs;
-    default: internal_error("an integer of {} bits is still divided", a.bits);
+    default: return divide_by_shifting(op, a, b).limbs;
   }
 }
 
@@ -203,7 +222,7 @@ Integer funnel_shift(const Integer& high, const Integer& low, const Integer& cou
     }
     return Integer(funnel(high.low() >> 1, funnel(high.low(), low.low(), Operand(1).like(amount)), ~amount));
   }
-  amount = std::has_single_bit(bits) ? amount & (bits - 1) : binary(Op::URem, amount, bits);
+  amount = std::has_single_bit(bits) ? amount & (bits - 1) : remainder_of(count, bits);
   // The other part moves by the width less `amount`, in two steps since that may be the whole width.
   const auto shift = [](Op op, const Integer& x, Value by) { return binary(op, x, resize(Integer(by), x.bits)); };
   const auto shift_rest = [&](Op op, const Integer& x) {

@@ -30,7 +30,7 @@ Integer select(Value condition, const Integer& a, const Integer& b);
 Value compare(ir::IntPredicate predicate, const Integer& a, const Integer& b);
 Value is_negative(const Integer& a);
 
-// Arithmetic, logic, shifts, minimum and maximum; division only up to 64 bits.
+// Arithmetic, logic, shifts, minimum and maximum; division beyond 64 bits only by a constant power of two.
 Integer binary(ir::Op op, const Integer& a, const Integer& b, u16 flags = 0);
 
 Integer count_ones(const Integer& a);
