@@ -112,9 +112,9 @@ Bitcode to_bitcode(const Source& source, u32 wave_size) {
 }
 
 std::vector<u8> assemble(std::string_view text, std::string_view name) {
-  const Command command{
-      .arguments = {llvm_tool("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "-o", "-"},
-      .input = with_line_marker(text, name)};
+  const Command command{.arguments = {llvm_tool("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942",
+                                      "-filetype=obj", "-g", "-fdebug-compilation-dir=.", "-o", "-"},
+                        .input = with_line_marker(text, name)};
   return link_object(run_tool(command, name).output, name);
 }
 

@@ -48,11 +48,12 @@ void turn_assertions_into_traps(llvm::Module& module) {
   }
 }
 
-// Only kernels are entry points. A module without one keeps its functions, so that there is code to look at.
+// Only kernels are entry points. A module without one keeps its own functions, so that there is code to look at;
+// those from headers and libraries are weak.
 void internalize_functions(llvm::Module& module) {
-  if (llvm::none_of(module, is_kernel)) return;
+  const bool has_kernel = llvm::any_of(module, is_kernel);
   for (llvm::Function& function : module) {
-    if (function.isDeclaration() || is_kernel(function)) continue;
+    if (function.isDeclaration() || is_kernel(function) || !(has_kernel || function.isWeakForLinker())) continue;
     function.setComdat(nullptr);
     function.setLinkage(llvm::GlobalValue::InternalLinkage);
   }

@@ -28,6 +28,22 @@ TEST(Compile, AssemblyAndCodeObjectsGoRoundUnchanged) {
   EXPECT_EQ(compile(text("saxpy.hsaco", {first.elf.begin(), first.elf.end()}), {}, {}).elf, first.elf);
 }
 
+TEST(Compile, AssemblyKeepsItsLines) {
+  const Source source = text("k.s", R"(.text
+    s_nop 0
+    s_endpgm
+    .amdgpu_metadata
+    {amdhsa.version: [1, 2], amdhsa.kernels: []}
+    .end_amdgpu_metadata)");
+  const isa::CodeObject object = isa::read_code_object(compile(source, {}, {}).elf, "k");
+  EXPECT_EQ(object.source_location(object.text_begin + 4), "k.s:3");
+}
+
+TEST(Compile, AHipProgramWithoutKernelsHasNoCode) {
+  EXPECT_THAT(Imported(text("host.hip", "#include <hip/hip_runtime.h>\nint main() {}")).module.functions,
+              testing::IsEmpty());
+}
+
 TEST(Compile, RegisterCapsHoldInLlvmsCode) {
   const Source source = text("k.cl", R"(kernel void k(global volatile float* x) {
       float held[60];
