@@ -165,6 +165,23 @@ TEST(Import, OnlyLoadsThatNoStoreReachesAreInvariant) {
   EXPECT_NE(by_line.at(8).object, stored);
 }
 
+TEST(Import, ALoadFromSwappedBuffersIsNotInvariant) {
+  const Imported program(text("k.cl", R"(
+    void advance(global const int* restrict from, global int* restrict to) { to[get_local_id(0)] = from[0] + 1; }
+    kernel void k(global int* restrict a, global int* restrict b, int n) {
+      global int *from = a, *to = b;
+      #pragma nounroll
+      for (int i = 0; i < n; ++i) {
+        advance(from, to);
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        global int* old = from; from = to; to = old;
+      }
+    })"));
+  const ir::MemoryAccess access = program.instructions("k", Op::Load).back().memory;
+  EXPECT_EQ(access.space, ir::AddressSpace::Global);
+  EXPECT_FALSE(access.invariant);
+}
+
 TEST(Import, HipKeepsUserLinesNamesLdsAndDirectedRounding) {
   const Imported program(text("k.hip", R"(#include <hip/hip_runtime.h>
     #include <hip/hip_fp16.h>

@@ -3,7 +3,6 @@
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/MemorySSA.h>
-#include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -47,10 +46,9 @@ bool may_change(const llvm::Instruction& writer, const llvm::MemoryLocation& loc
           llvm::isAcquireOrStronger(llvm::cast<llvm::LoadInst>(writer).getOrdering()));
 }
 
-// Walks back over every write that may run before the load, loops included. The location loses its size, because
-// another turn of a loop, or another work-item, has the same pointer at another offset.
-bool is_unclobbered(const llvm::LoadInst& load, llvm::MemorySSA& memory, llvm::AAResults& aliases) {
-  const auto location = llvm::MemoryLocation::getBeforeOrAfter(load.getPointerOperand(), load.getAAMetadata());
+// Walks back over every write that may run before the load, loops included.
+bool is_unwritten(const llvm::MemoryLocation& location, const llvm::LoadInst& load, llvm::MemorySSA& memory,
+                  llvm::AAResults& aliases) {
   llvm::MemoryUseOrDef* access = memory.getMemoryAccess(&load);
   if (access == nullptr) return false;
   llvm::SmallVector<llvm::MemoryAccess*> pending = {access->getDefiningAccess()};
@@ -68,6 +66,16 @@ bool is_unclobbered(const llvm::LoadInst& load, llvm::MemorySSA& memory, llvm::A
     }
   }
   return true;
+}
+
+// Asks about whole objects: in another turn of a loop, or another work-item, the same pointer points elsewhere. Scoped
+// alias facts go unused for the same reason.
+bool is_unclobbered(const llvm::LoadInst& load, llvm::MemorySSA& memory, llvm::AAResults& aliases) {
+  llvm::SmallVector<const llvm::Value*> objects;
+  llvm::getUnderlyingObjects(load.getPointerOperand(), objects, nullptr, 0);
+  return llvm::all_of(objects, [&](const llvm::Value* object) {
+    return is_unwritten(llvm::MemoryLocation::getBeforeOrAfter(object, load.getAAMetadata()), load, memory, aliases);
+  });
 }
 
 bool is_read_only_argument(const llvm::Value& pointer) {
@@ -98,11 +106,9 @@ MemoryFacts::MemoryFacts(llvm::Function& function) {
   const llvm::TargetLibraryInfoImpl library_table(llvm::Triple(function.getParent()->getTargetTriple()));
   const llvm::TargetLibraryInfo library(library_table);
   llvm::BasicAAResult basic(function.getDataLayout(), function, library, assumptions, &dominators);
-  llvm::ScopedNoAliasAAResult scoped;
   llvm::TypeBasedAAResult typed;
   llvm::AAResults aliases(library);
   aliases.addAAResult(basic);
-  aliases.addAAResult(scoped);
   aliases.addAAResult(typed);
   llvm::MemorySSA memory(function, &aliases, &dominators);
   for (const llvm::LoadInst* load : undecided) {
