@@ -17,6 +17,8 @@ void Cluster::begin_launch(LaunchContext& context) {
 }
 
 void Cluster::run(Cycles begin, Cycles end) {
+  memory::prefetch(&scalar_l1_);
+  for (const auto& unit : units_) memory::prefetch(unit.get());
   scalar_l1_.receive();
   wake_ = kNever;
   for (const auto& unit : units_) {

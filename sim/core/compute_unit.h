@@ -81,6 +81,7 @@ class ComputeUnit {
   u32 chip_units_;
   Cycles& wake_;
   std::vector<Arrival> arrivals_;
+  std::vector<memory::Completion*> answered_;  // Accesses that parked waves wait for.
   std::vector<std::unique_ptr<ResidentGroup>> groups_;
   std::vector<ResidentGroup*> spare_groups_;
   exec::StoreBuffer stores_;

@@ -13,6 +13,13 @@ using stats::Stall;
 
 constexpr u32 kSleepUnitCycles = 64;
 
+void prefetch_scalars(const exec::Wave& state) {
+  memory::prefetch(&state.pc);
+  memory::prefetch(&state.sgprs[0], 32);
+  memory::prefetch(&state.sgprs[isa::kVcc]);
+  memory::prefetch(&state.sgprs[isa::kExec]);
+}
+
 constexpr Pipe pipe_of(IssueClass issue_class) {
   switch (issue_class) {
     case IssueClass::Salu:
@@ -37,16 +44,21 @@ constexpr bool touches_only_its_wave(StepKind kind) {
 
 void ComputeUnit::run(Cycles begin, Cycles end) {
   end_ = end;
+  memory::prefetch(simds_);
+  for (const Simd& simd : simds_) simd.prefetch_slots();
   memory_.begin_quantum(begin, end);
+  for (const Simd& simd : simds_) simd.prefetch_waves(end);
+  for (memory::Completion* access : answered_) memory::prefetch(static_cast<Outstanding*>(access)->wave);
+
   for (const Arrival& arrival : arrivals_) start_group(arrival);
   arrivals_.clear();
-  for (u32 index = 0; index < simds_.size(); ++index) {
-    for (u64 waves = simds_[index].take_blocked(); waves != 0; waves &= waves - 1) {
-      const u32 position = std::countr_zero(waves);
-      resume(simds_[index].wave(position), position);
-    }
-    plan_turn(index, begin);
+  for (memory::Completion* access : answered_) {
+    ResidentWave& wave = *static_cast<Outstanding*>(access)->wave;
+    resume(wave, simds_[wave.simd].position_of(wave));
   }
+  answered_.clear();
+
+  for (u32 index = 0; index < simds_.size(); ++index) plan_turn(index, begin);
   for (u32 index = next_simd(); next_turns_[index] < end; index = next_simd()) take_turn(index, next_turns_[index]);
 }
 
@@ -118,7 +130,7 @@ void ComputeUnit::issue(Simd& simd, u32 position, Pipe pipe, Cycles now) {
   wave.last_pc = wave.pc;
 
   if (wave.lead.instructions == 0) execute(wave, now);
-  --wave.lead.instructions;
+  if (--wave.lead.instructions == 0) prefetch_scalars(*wave.state);
   ++wave.pc;
   if (pipe == Pipe::Valu) {
     simd.valu_free_at = now + valu_cycles_[static_cast<size_t>(info.issue)];
@@ -192,10 +204,10 @@ void ComputeUnit::execute(ResidentWave& wave, Cycles now) {
            lead.instructions < Lead::kMaxInstructions);
 }
 
-// Puts a wave that is in no set to sleep until its counters let it go on, or blocks it if that time is not known.
+// Puts a wave that is in no set to sleep until its counters let it go on, or parks it until that time is known.
 void ComputeUnit::resume(ResidentWave& wave, u32 position) {
   Simd& simd = simds_[wave.simd];
-  if (!pass(wave, wave.vm) || !pass(wave, wave.lgkm)) return simd.block(position);
+  if (!pass(wave, wave.vm) || !pass(wave, wave.lgkm)) return simd.park(position);
   simd.sleep(position, wave.ready_at, next_pipe(wave));
   next_turns_[wave.simd] = std::min(next_turns_[wave.simd], wave.ready_at);
 }
@@ -203,8 +215,11 @@ void ComputeUnit::resume(ResidentWave& wave, u32 position) {
 bool ComputeUnit::pass(ResidentWave& wave, WaitCounter& counter) {
   while (counter.holds_wave()) {
     Outstanding& access = counter.oldest();
-    if (access.completion.missing_lines > 0) return false;
-    context_->timing.instructions[access.pc].waited_for += hold(wave, access.cause, access.completion.time);
+    if (access.missing_lines > 0) {
+      access.report_to = &answered_;
+      return false;
+    }
+    context_->timing.instructions[access.pc].waited_for += hold(wave, access.cause, access.time);
     counter.pop();
     memory_.release(access);
   }

@@ -58,9 +58,9 @@ void MemoryUnit::issue(ResidentWave& wave, const exec::InstructionInfo& info, Cy
 
 memory::Completion& MemoryUnit::track(ResidentWave& wave, Stall cause, Cycles done) {
   Outstanding& record = pool_.take();
-  record = {.completion = {.time = done}, .pc = wave.pc, .cause = cause};
+  record = {{.time = done}, &wave, wave.pc, cause};
   (cause == Stall::WaitVmem ? wave.vm : wave.lgkm).push(record);
-  return record.completion;
+  return record;
 }
 
 void MemoryUnit::issue_lds(ResidentWave& wave, const exec::InstructionInfo& info, Cycles now) {

@@ -20,7 +20,12 @@ void Simd::remove(u32 position) {
   std::ranges::for_each(ready_, close_gap);
   std::ranges::for_each(last_, close_gap);
   close_gap(sleeping_);
-  close_gap(blocked_);
+}
+
+void Simd::prefetch_waves(Cycles end) const {
+  for (const Slot& slot : slots_) {
+    if (slot.wake_at < end) memory::prefetch(slot.wave);
+  }
 }
 
 void Simd::wake(Cycles now) {

@@ -5,7 +5,6 @@
 #include <array>
 #include <bit>
 #include <memory>
-#include <utility>
 #include <vector>
 
 #include "sim/core/issue/policy.h"
@@ -49,12 +48,12 @@ class Simd {
     sleeping_ |= bit(position);
     next_wake_ = std::min(next_wake_, until);
   }
+  void park(u32 position) { slots_[position].wake_at = kNever; }
   Cycles next_wake() const { return next_wake_; }
   void wake(Cycles now);
 
-  // Waves that wait for an access whose end is not known yet.
-  void block(u32 position) { blocked_ |= bit(position); }
-  u64 take_blocked() { return std::exchange(blocked_, 0); }
+  void prefetch_slots() const { memory::prefetch(slots_); }
+  void prefetch_waves(Cycles end) const;  // Those that may issue before `end`.
 
   Cycles valu_free_at = 0;
 
@@ -69,7 +68,6 @@ class Simd {
 
   ReadySets ready_ = {};
   u64 sleeping_ = 0;
-  u64 blocked_ = 0;
   Cycles next_wake_ = kNever;
   std::array<u64, kPipes> last_ = {};
   std::vector<Slot> slots_;

@@ -9,8 +9,10 @@
 
 namespace lanewise::core {
 
-struct Outstanding {
-  memory::Completion completion;
+struct ResidentWave;
+
+struct alignas(64) Outstanding : memory::Completion {
+  ResidentWave* wave = nullptr;
   exec::Pc pc = 0;
   stats::Stall cause = stats::Stall::WaitVmem;
   Outstanding* next = nullptr;

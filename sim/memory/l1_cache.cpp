@@ -32,6 +32,7 @@ L1Cache::L1Cache(const Shape& shape, Cycles& wake)
       l2_line_shift_(std::countr_zero(shape.l2_line_bytes)),
       tags_(shape.size_bytes / shape.line_bytes, shape.ways),
       misses_(shape.miss_queue),
+      senders_(shape.miss_queue),
       port_{.return_cycles = shape.hit_cycles + shape.miss_cycles, .wake = &wake} {}
 
 Cycles L1Cache::access(u64 address, const LineAccess& access, Cycles time, Cycles end) {
@@ -69,7 +70,7 @@ u16 L1Cache::send(u64 address, const LineAccess& access, Line fill, Cycles time)
                                                                                                 : shape_.line_bytes / 2;
   link_.take(time, bytes * shape_.miss_ticks_per_byte);
   const u16 slot = misses_.take(fill);
-  waiters_.push_back({access.completion, time, slot});
+  senders_[slot] = access.completion;
   port_.requests.push_back({.time = time,
                             .line = line_of(address, l2_line_shift_),
                             .port = port_.index,
@@ -82,7 +83,16 @@ u16 L1Cache::send(u64 address, const LineAccess& access, Line fill, Cycles time)
 
 void L1Cache::receive() {
   if (port_.responses.empty()) return;
-  for (const Response& response : port_.responses) misses_.answer(response.slot, response.time);
+  // A cache that was busy in the last quantum is likely to be in this one.
+  prefetch(port_.responses);
+  prefetch(port_.requests.data(), std::min(port_.responses.size(), port_.requests.capacity()));
+  tags_.prefetch_first_block();
+  misses_.prefetch_next();
+  for (const Response& response : port_.responses) {
+    misses_.answer(response.slot, response.time);
+    prefetch(senders_[response.slot]);
+  }
+  for (const Response& response : port_.responses) senders_[response.slot]->line_done(response.time);
   port_.responses.clear();
   std::erase_if(waiters_, [&](const Waiter& waiter) {
     const Cycles done = misses_.done(waiter.slot);

@@ -15,10 +15,11 @@ namespace lanewise::memory {
 struct Completion {
   Cycles time = 0;
   u32 missing_lines = 0;
+  std::vector<Completion*>* report_to = nullptr;  // If set, it adds itself there when its time is known.
 
   void line_done(Cycles at) {
     time = std::max(time, at);
-    --missing_lines;
+    if (--missing_lines == 0 && report_to) report_to->push_back(this);
   }
 };
 
@@ -76,7 +77,8 @@ class L1Cache {
   TagArray tags_;
   MissQueue misses_;
   Throughput link_;
-  std::vector<Waiter> waiters_;
+  std::vector<Completion*> senders_;  // By slot of the miss queue.
+  std::vector<Waiter> waiters_;       // Hits on lines whose time of arrival is not known yet.
   Port port_;
   stats::Traffic traffic_;
 };

@@ -15,6 +15,11 @@ void L2Cache::connect(Port& port) {
 }
 
 void L2Cache::run(Cycles begin, Cycles end) {
+  for (const Port* port : ports_) prefetch(port);
+  for (const Port* port : ports_) {
+    prefetch(port->requests);
+    prefetch(port->responses.data(), std::min(port->requests.size(), port->responses.capacity()));
+  }
   for (Port* port : ports_) {
     if (port->requests.empty()) continue;
     arrivals_.insert(arrivals_.end(), port->requests.begin(), port->requests.end());

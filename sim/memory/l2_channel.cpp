@@ -14,6 +14,7 @@ L2Channel::L2Channel(const config::Machine& machine, u8 xcd, u8 index)
       misses_(machine.l2.miss_queue) {}
 
 void L2Channel::serve(Cycles begin, Cycles end, std::span<Port* const> ports, std::vector<Transfer>& to_memory) {
+  if (!queue_.empty()) misses_.prefetch_next();
   for (; !queue_.empty(); queue_.pop()) {
     const Request& request = queue_.front();
     Cycles start = std::max({request.time, begin, bank_.free_at()});
@@ -35,7 +36,9 @@ void L2Channel::serve(Cycles begin, Cycles end, std::span<Port* const> ports, st
       has_dirty_lines_ = true;
     }
 
-    const Cycles arrival = request.operation == Operation::Write ? 0 : misses_.arrival(request.line, state->miss_slot);
+    const bool needs_data = request.operation != Operation::Write && !state->arrived;
+    const Cycles arrival = needs_data ? misses_.arrival(request.line, state->miss_slot) : 0;
+    if (needs_data && arrival <= start) state->arrived = 1;
     if (arrival == kNever) {
       waiters_.push_back({start, request.port, request.slot, state->miss_slot});
     } else {
@@ -69,7 +72,11 @@ Ticks L2Channel::duration(const Request& request) const {
 
 LineState& L2Channel::allocate(CacheSet set, const Request& request, Cycles start, std::vector<Transfer>& to_memory) {
   const auto [state, dirty_victim] = set.fill(request.line);
-  if (request.operation != Operation::Write) state.miss_slot = send(request.line, false, start, to_memory);
+  if (request.operation == Operation::Write) {
+    state.arrived = 1;
+  } else {
+    state.miss_slot = send(request.line, false, start, to_memory);
+  }
   if (dirty_victim != kNoLine) send(dirty_victim, true, start, to_memory);
   return state;
 }

@@ -10,6 +10,8 @@
 namespace lanewise::memory {
 namespace {
 
+constexpr size_t kLookAhead = 12;
+
 class MainMemory final : public MemoryModel {
  public:
   MainMemory(const sc_core::sc_module_name& name, const config::Machine& machine)
@@ -40,7 +42,13 @@ class MainMemory final : public MemoryModel {
   void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) {
     TransferBatch* batch = payload.get_extension<TransferBatch>();
     if (!batch) return payload.set_response_status(tlm::TLM_COMMAND_ERROR_RESPONSE);
-    for (Transfer& transfer : batch->transfers) {
+    const std::span<Transfer> transfers = batch->transfers;
+    for (size_t i = 0; i < transfers.size(); ++i) {
+      if (i + kLookAhead < transfers.size()) {
+        const Line later = transfers[i + kLookAhead].line;
+        channel_of(later).prefetch(later);
+      }
+      Transfer& transfer = transfers[i];
       transfer.time = channel_of(transfer.line).transfer(transfer.line, transfer.write, transfer.time);
     }
     batch->served = true;

@@ -18,6 +18,9 @@ class MemoryChannel {
   Cycles transfer(Line line, bool write, Cycles time);
 
   void preload(Line line);  // Puts the line in the cache at no cost.
+  void prefetch(Line line) {
+    if (tags_) tags_->set_of(line).prefetch();
+  }
   void take_traffic(stats::MemoryTraffic& sum);
 
  private:

@@ -31,7 +31,7 @@ struct Response {
 };
 
 // An L1's two mailboxes. The L1 uses them during a quantum, and L2 between quanta.
-struct Port {
+struct alignas(64) Port {
   u16 index = 0;
   u32 return_cycles = 0;   // The L1's own part of the latency of a miss.
   Cycles* wake = nullptr;  // When the L1's owner must next be stepped.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/memory/line.h"
+#include "sim/memory/prefetch.h"
 #include "sim/stats/timing.h"
 
 namespace lanewise::memory {
@@ -25,6 +26,10 @@ class MissQueue {
     return slot;
   }
 
+  void prefetch_next() const {
+    memory::prefetch(&slots_[next_], std::min<size_t>(kPrefetchedSlots, slots_.size() - next_));
+  }
+
   void answer(u16 slot, Cycles time) { slots_[slot].done = time; }
   Cycles done(u16 slot) const { return slots_[slot].done; }
 
@@ -32,6 +37,8 @@ class MissQueue {
   Cycles arrival(Line line, u16 slot) const { return slots_[slot].fill == line ? slots_[slot].done : 0; }
 
  private:
+  static constexpr size_t kPrefetchedSlots = 16;
+
   struct Slot {
     Cycles done = 0;
     Line fill = kNoLine;

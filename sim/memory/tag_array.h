@@ -7,11 +7,13 @@
 #include <vector>
 
 #include "sim/memory/line.h"
+#include "sim/memory/prefetch.h"
 
 namespace lanewise::memory {
 
 struct LineState {
-  u16 miss_slot : 15 = 0;  // The slot of the miss queue through which it was fetched.
+  u16 miss_slot : 14 = 0;  // The slot of the miss queue through which it was fetched.
+  u16 arrived : 1 = 0;     // Set once that slot is known not to matter any more.
   u16 dirty : 1 = 0;
 };
 
@@ -38,6 +40,7 @@ class CacheSet {
   LineState* use(Line line);  // Null if the line is absent; otherwise it becomes the newest.
   Fill fill(Line line);       // The line must be absent.
   void remove(Line line);
+  void prefetch() const { memory::prefetch(groups_.data(), groups_.size()); }
 
  private:
   void make_newest(WayGroup& group, u32 way);
@@ -61,7 +64,8 @@ class TagArray {
 
   void remove(Line line);
   void clear();
-  void clean(std::vector<Line>& dirty);  // Appends the lines that were dirty.
+  void prefetch_first_block() const { prefetch(blocks_.front()); }  // Which is all of a small cache.
+  void clean(std::vector<Line>& dirty);                             // Appends the lines that were dirty.
 
  private:
   // Sets are allocated in blocks when first used, so that a small kernel does not pay for a large cache.
