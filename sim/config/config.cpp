@@ -21,7 +21,8 @@ void add_codegen_keys(KeyTable& keys, codegen::Options& options) {
                "Cap on a kernel's VGPRs plus AGPRs. 0 leaves it to the machine and the launch bounds.");
   keys.integer("codegen.max_sgprs", options.max_sgprs, "registers", {0, isa::kAddressableSgprs},
                "Cap on a kernel's SGPRs, without VCC and the other special registers. 0 leaves it to the machine.");
-  keys.list("codegen.disable", options.disable, "Passes to skip. `lanewise list` names them.");
+  keys.list("codegen.disable", options.disable,
+            "Passes to skip: those that `lanewise list` marks, or llvm-optimize for LLVM's own optimisations.");
   keys.flag("codegen.verify", options.verify, "Run the verifier and the checkers after every pass.");
   keys.choice("codegen.uniform_regions", options.uniform_regions, {"structurize", "strict", "relaxed"},
               "Which regions keep scalar branches: none; those that are uniform throughout; or also those with one "

@@ -1,12 +1,9 @@
 #include "sim/experiment/compile_file.h"
 
-#include <sys/times.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <ctime>
 
 #include "isa/code_object.h"
+#include "sim/runtime/cpu_time.h"
 #include "sim/stats/kernel_summary.h"
 
 namespace lanewise::experiment {
@@ -19,22 +16,14 @@ u32 assumed_group_size(const isa::Kernel& kernel) {
   return std::min(kernel.max_group_size, kCommonGroupSize);
 }
 
-// Ours, and that of clang and the linker.
-f64 cpu_seconds() {
-  tms used{};
-  times(&used);
-  return static_cast<f64>(std::clock()) / CLOCKS_PER_SEC +
-         static_cast<f64>(used.tms_cutime + used.tms_cstime) / sysconf(_SC_CLK_TCK);
-}
-
 }  // namespace
 
 CompiledFile compile_file(const codegen::Source& source, const config::Config& config,
                           const codegen::Inspection& inspection) {
   const isa::Target target = config::target_of(config.machine);
-  const f64 start = cpu_seconds();
+  const f64 start = runtime::cpu_seconds();
   CompiledFile compiled{.compilation = codegen::compile(source, target, config.codegen, inspection)};
-  compiled.result.host.compile_seconds = cpu_seconds() - start;
+  compiled.result.host.compile_seconds = runtime::cpu_seconds() - start;
   if (compiled.compilation.elf.empty()) return compiled;
 
   const isa::CodeObject code = isa::read_code_object(compiled.compilation.elf, source.path);
