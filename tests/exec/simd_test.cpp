@@ -1,6 +1,7 @@
 // Every SIMD handler against the plain one, which runs the scalar statement, on each target that the host has.
 #include "sim/exec/simd/simd.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 
@@ -269,6 +270,22 @@ TEST_P(Simd, ArithmeticMatchesTheScalarStatement) {
     }
   }
   EXPECT_GT(rows, 200);
+}
+
+// These use approximations of their own, which go wrong only near a rounding boundary, so they need many more values.
+TEST_P(Simd, TranscendentalsMatchAcrossAllFloats) {
+  constexpr u32 kStep = 16411;
+  set_pair(isa::kExec, low_bits(lanes));
+  for (const char* name : {"v_exp_f32", "v_log_f32", "v_sin_f32", "v_cos_f32"}) {
+    const isa::Instruction instruction = {
+        .op = isa::opcode_named(name), .dst = Operand::vgpr(2), .src = {Operand::vgpr(0)}};
+    for (u64 bits = lanes; bits >> 32 == 0;) {
+      for (u32 lane = 0; lane < lanes; ++lane, bits += kStep) set_lane(0, lane, bits);
+      fast->run(instruction, false);
+      plain->run(instruction, false);
+      ASSERT_EQ(register_difference(), "") << name << " before " << bits;
+    }
+  }
 }
 
 TEST_P(Simd, AccessesMatchThePlainHandlers) {
