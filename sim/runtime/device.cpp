@@ -39,6 +39,11 @@ class HostWork {
   f64 start_ = cpu_seconds();
 };
 
+struct Allocation {
+  u64 bytes = 0;  // As asked for, without the rest of the page.
+  u64 number = 0;
+};
+
 struct LoadedModule {
   LoadedModule(std::string name, isa::CodeObject code, exec::DeviceMemory& memory, u32 wave_size)
       : program(std::move(code), memory, wave_size), module{std::move(name), program.object(), program.base()} {}
@@ -133,11 +138,10 @@ struct Device::State {
 
   void show_progress(u64 finished_groups) { progress.update(running->summary.name, finished_groups, running_groups); }
 
-  void dump(Address address, u64 number) const {
+  void dump(Address address, const Allocation& allocation) const {
     if (config.sim.dump_buffers.empty()) return;
     const std::filesystem::path folder = config.sim.dump_buffers;
-    write_file(folder / fmt::format("buffer-{}.bin", number),
-               memory.view(address, memory.allocation_at(address)->bytes));
+    write_file(folder / fmt::format("buffer-{}.bin", allocation.number), memory.view(address, allocation.bytes));
   }
 
   config::Config config;
@@ -145,8 +149,8 @@ struct Device::State {
   isa::Target target;
   exec::DeviceMemory memory;
   std::deque<LoadedModule> modules;
-  std::map<Address, u64> buffer_numbers;  // Buffers are numbered in order of allocation.
-  u64 buffers_made = 0;
+  std::map<Address, Allocation> allocations;
+  u64 allocations_made = 0;
   Address printf_buffer = 0;
   LaunchLog log;
   report::ProgressLine progress;
@@ -183,16 +187,17 @@ Buffer Device::symbol(const Module& module, std::string_view name) const {
   return {module.base + symbol->offset, symbol->bytes};
 }
 
-Address Device::allocate(u64 bytes) {
-  const Address address = state_->memory.allocate(std::max<u64>(bytes, 1));
-  state_->buffer_numbers[address] = state_->buffers_made++;
+Address Device::allocate(u64 bytes, u64 page_bytes) {
+  bytes = std::max<u64>(bytes, 1);
+  const Address address = state_->memory.allocate(bytes > free_bytes() ? bytes : round_up(bytes, page_bytes));
+  state_->allocations[address] = {.bytes = bytes, .number = state_->allocations_made++};
   return address;
 }
 
 void Device::free(Address address) {
-  const auto buffer = state_->buffer_numbers.extract(address);
-  if (!buffer) fault("cannot free {:#x}: no allocation starts there", address);
-  state_->dump(address, buffer.mapped());
+  const auto allocation = state_->allocations.extract(address);
+  if (!allocation) fault("cannot free {:#x}: no allocation starts there", address);
+  state_->dump(address, allocation.mapped());
   state_->memory.release(address);
 }
 
@@ -203,8 +208,11 @@ bool Device::owns(Address address) const { return state_->memory.owns(address); 
 bool Device::shares_host_addresses() const { return state_->memory.shares_host_addresses(); }
 
 std::optional<Buffer> Device::buffer_at(Address address) const {
-  const auto allocation = state_->memory.allocation_at(address);
-  return allocation ? std::optional(Buffer{allocation->address, allocation->bytes}) : std::nullopt;
+  const auto mapped = state_->memory.allocation_at(address);
+  if (!mapped) return std::nullopt;
+  const auto asked = state_->allocations.find(mapped->address);
+  const Buffer buffer = {mapped->address, asked != state_->allocations.end() ? asked->second.bytes : mapped->bytes};
+  return address - buffer.address < buffer.bytes ? std::optional(buffer) : std::nullopt;
 }
 
 void Device::write(Address to, std::span<const u8> from) {
@@ -282,7 +290,7 @@ f64 Device::record_event() {
 }
 
 void Device::dump_buffers() const {
-  for (const auto& [address, number] : state_->buffer_numbers) state_->dump(address, number);
+  for (const auto& [address, allocation] : state_->allocations) state_->dump(address, allocation);
 }
 
 stats::Result Device::result() const {

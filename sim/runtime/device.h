@@ -71,8 +71,8 @@ class Device {
   const Module& load_code_object(std::span<const u8> elf, std::string_view name);
   Buffer symbol(const Module& module, std::string_view name) const;
 
-  // New memory holds zeros.
-  Address allocate(u64 bytes);
+  // New memory holds zeros. Kernels, but not copies, may run on to the next multiple of `page_bytes`.
+  Address allocate(u64 bytes, u64 page_bytes = 1);
   void free(Address address);
   u64 free_bytes() const;
 

@@ -73,6 +73,12 @@ TEST(Hip, KernelFaultEndsTheProgramWithOneMessage) {
   }
 }
 
+TEST(Hip, KernelMayRunOnToTheEndOfA64KiBPage) {
+  const CapturedRun run = scenario("overrun", {"codegen.backend=llvm"});
+  EXPECT_EQ(run.output, "within the page\n");
+  EXPECT_THAT(run.errors, HasSubstr("unmapped"));
+}
+
 TEST(Hip, CompileErrorIsBadInput) {
   const CapturedRun run =
       run_captured({"tests/runtime/programs/print.hip"}, {"codegen.backend=llvm", "cu.wave_size=32"});

@@ -1,4 +1,7 @@
 // Each workload shows the effect that it is there for.
+#include "codegen/analysis/loops.h"
+#include "codegen/compile.h"
+#include "codegen/ir/text.h"
 #include "tests/runtime/support.h"
 
 namespace lanewise::runtime {
@@ -52,6 +55,14 @@ TEST(Interval, FailsWithoutModeWrites) {
 TEST(RayTraversal, KeepsItsStackInPrivateMemory) {
   const Program program = {resource_path("workloads/ray_traversal.hip"), {"--size", "8"}};
   EXPECT_GE(first_kernel(program).registers.scratch_bytes, 64 * sizeof(int));
+}
+
+TEST(StateMachine, IsStillIrreducibleAfterLlvmsOptimiser) {
+  const codegen::Source source{.path = resource_path("workloads/state_machine.hip")};
+  const auto module = codegen::ir::parse(codegen::compile(source, {}, {}, {.passes = {"expand"}}).ir, source.path);
+  const codegen::analysis::Cfg cfg(module.functions.at(0));
+  const codegen::analysis::Dominators dominators(cfg);
+  EXPECT_FALSE(codegen::analysis::Loops(cfg, dominators).is_reducible());
 }
 
 TEST(SteppingOrder, ChangesNoResultOfKernelsThatRaceOrUseAtomics) {

@@ -5,6 +5,8 @@ namespace lanewise::runtime::hip {
 namespace {
 
 constexpr u64 kPitchGranule = 256;
+// Real GPUs map large pages, and so some programs that work there run a little past the end of a buffer.
+constexpr u64 kPageBytes = 65536;
 
 void allocate_into(Session& session, void** pointer, u64 bytes, MemoryKind kind) {
   required(pointer) = nullptr;
@@ -32,7 +34,7 @@ void* allocate(Session& session, u64 bytes, MemoryKind kind) {
     bad_input("host and managed memory are not available: something else in this process took the GPU's addresses");
   }
   Address address = 0;
-  refusing_with(hipErrorOutOfMemory, [&] { address = session.device.allocate(bytes); });
+  refusing_with(hipErrorOutOfMemory, [&] { address = session.device.allocate(bytes, kPageBytes); });
   session.allocations[address] = kind;
   return reinterpret_cast<void*>(address);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
 #include "codegen/frontend/clang.h"
 #include "isa/error.h"

@@ -199,6 +199,13 @@ void kernel_fault() {
   std::printf("after\n");
 }
 
+void overrun() {
+  int* out = managed<int>(1);
+  iota<<<64, 256>>>(out, 0);
+  std::printf("within the page\n");
+  iota<<<65, 256>>>(out, 0);
+}
+
 void ignored_launch_error() { reverse<<<1, 64, 1 << 20>>>(nullptr); }
 
 void failure() {
@@ -226,6 +233,7 @@ int main(int argc, char** argv) {
   SCENARIO(launch_at_exit);
   SCENARIO(kernel_fault);
   SCENARIO(ignored_launch_error);
+  SCENARIO(overrun);
   SCENARIO(failure);
   SCENARIO(killed);
   return 8;
