@@ -149,7 +149,7 @@ class FunctionPrinter {
     for (const BlockId block : function_.layout) {
       std::string base = function_[block].name;
       std::ranges::replace_if(base, [](char c) { return !is_word_character(c); }, '_');
-      if (base.empty() || is_digit(base[0])) base = base.empty() ? fmt::format("b{}", position) : 'b' + base;
+      if (base.empty() || is_digit(base[0])) base.insert(0, base.empty() ? fmt::format("b{}", position) : "b");
       labels_[block] = base;
       while (!repeats.try_emplace(labels_[block]).second) labels_[block] = fmt::format("{}.{}", base, ++repeats[base]);
       ++position;

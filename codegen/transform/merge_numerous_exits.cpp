@@ -1,6 +1,6 @@
 // Leads the exits of a loop that has very many through a hub, so that one number says which a lane took.
 #include "codegen/transform/hub.h"
-#include "codegen/transform/normalize.h"
+#include "codegen/transform/structurize.h"
 
 namespace lanewise::codegen::transform {
 namespace {

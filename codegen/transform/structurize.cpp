@@ -5,10 +5,11 @@
 // into one tail, and joins the two. A block that several tails lead to is connected directly if they lead nowhere
 // else, and otherwise becomes the arm of a new `if` on its predicate. A loop whose back edge shares a tail with an
 // exit gets one latch for all its tails. No block is copied, and a block still dominates what it did, loop exits aside.
+#include "codegen/transform/structurize.h"
+
 #include <algorithm>
 
 #include "codegen/transform/close_loops.h"
-#include "codegen/transform/normalize.h"
 #include "codegen/transform/passes.h"
 #include "codegen/transform/tails.h"
 #include "codegen/transform/uniform_regions.h"
@@ -212,7 +213,8 @@ u32 structurize(Function& function, UniformRegions uniform_regions) {
   remove_dead_code(function);
   close_loops(function, *flow);
   simplify_phis(function, *flow);
-  return function.layout.size() - old_blocks;
+  if (fold_empty_guards(function) != 0) remove_dead_code(function);
+  return std::max<u32>(function.layout.size(), old_blocks) - old_blocks;
 }
 
 }  // namespace lanewise::codegen::transform

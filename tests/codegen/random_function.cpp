@@ -6,6 +6,7 @@
 #include <array>
 #include <random>
 #include <set>
+#include <utility>
 #include <vector>
 
 namespace lanewise::codegen {

@@ -1,5 +1,6 @@
 // Random kernels through the pipeline. The interpreter must give the same memory after every pass, and what the
 // analyses claim must hold of what it sees. LANEWISE_SEEDS sets the number of kernels.
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <cstdlib>
@@ -102,7 +103,8 @@ void check_kernel(const std::string& kernel, u32 seed) {
   const ir::Memory expected = run_wave(unit.module, group);
   u32 skipped = seed % 3 == 0 ? seed * 2246822519U >> 8 : 0;
   for (const std::string_view pass : pass_order()) {
-    if ((skipped >>= 1) % 2 == 1 && is_optional(pass)) continue;
+    skipped >>= 1;
+    if (skipped % 2 == 1 && is_optional(pass)) continue;
     const ir::Module before = unit.module;
     EXPECT_NO_THROW({
       run_pipeline(unit, {.passes = {std::string(pass)}});
