@@ -130,6 +130,10 @@ class Activation {
     Value result;
     llvm::SmallVector<Value, 3> inputs;
     for (const ValueId operand : instr.operands) result.is_defined &= inputs.emplace_back(get(operand)).is_defined;
+    if (instr.type.is_bool() && (instr.op == Op::And || instr.op == Op::Or)) {
+      const Value deciding = {{instr.op == Op::Or}};
+      if (inputs[0] == deciding || inputs[1] == deciding) return deciding;
+    }
     const auto elements = [&](u32 index) {
       llvm::SmallVector<u64> out;
       for (size_t i = 0; i < inputs.size(); ++i) {
