@@ -66,8 +66,12 @@ ProgramRun outcome(const Program& program, const ProcessResult& process, const R
     say(program, "it ended without calling exit or returning from main, so there is no result");
     run.exit_status = 1;
   } else {
-    say(program, fmt::format("it ended with status {} and made no call to Lanewise's HIP library{}", process.status,
-                             is_hip_source(program.file) ? "" : "; a program must be built with lanewise-hipcc"));
+    // A program of ours that fails this early has most likely refused its arguments, and said so.
+    const bool built_by_us = is_hip_source(program.file);
+    if (process.succeeded() || !built_by_us) {
+      say(program, fmt::format("it ended with status {} and made no call to Lanewise's HIP library{}", process.status,
+                               built_by_us ? "" : "; a program must be built with lanewise-hipcc"));
+    }
     run.exit_status = process.succeeded() || process.status == 2 ? 2 : 1;
   }
   return run;

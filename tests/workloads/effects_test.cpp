@@ -46,7 +46,7 @@ TEST(Interval, SwitchesModeInItsLoop) {
 }
 
 TEST(Interval, FailsWithoutModeWrites) {
-  const CapturedRun run = run_captured(kInterval, {"codegen.disable=[insert-setregs]"});
+  const CapturedRun run = run_captured(kInterval, {"codegen.disable=[insert-setreg]"});
   EXPECT_EQ(run.status, 1) << run.errors;
   EXPECT_THAT(run.output, testing::ContainsRegex("f32: [0-9]+ of 1200 values are wrong"));
   EXPECT_THAT(run.output, testing::ContainsRegex("f64: [0-9]+ of 1200 values are wrong"));
