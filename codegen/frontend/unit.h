@@ -1,6 +1,7 @@
 // What the steps of the frontend share: one LLVM module and what it is compiled for.
 #pragma once
 
+#include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>
 
 #include <functional>

@@ -1,4 +1,5 @@
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Instruction.h>
 
 #include <map>
