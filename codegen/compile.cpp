@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "codegen/emit/emit.h"
 #include "codegen/frontend/clang.h"
 #include "codegen/frontend/llvm_module.h"
 #include "codegen/ir/text.h"
@@ -52,8 +53,12 @@ void run_own_backend(Unit unit, const Inspection& inspection, Compilation& resul
   for (const PassReport& report : run_pipeline(unit, request)) {
     result.statistics.push_back({std::string(report.pass->name), std::string(report.pass->statistic), report.count});
   }
-  if (inspection.passes.empty()) bad_input("codegen.backend=own cannot make a code object; use codegen.backend=llvm");
-  result.ir = print(unit);
+  if (!inspection.passes.empty()) {
+    result.ir = print(unit);
+    return;
+  }
+  result.elf = isa::write_code_object(emit::emit_code_object(unit.program));
+  if (inspection.assembly) result.assembly = emit::emit_assembly(unit.program);
 }
 
 }  // namespace

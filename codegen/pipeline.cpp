@@ -7,24 +7,78 @@
 #include "codegen/analysis/verify.h"
 #include "codegen/expand/expand.h"
 #include "codegen/ir/text.h"
+#include "codegen/isel/select.h"
+#include "codegen/late/passes.h"
+#include "codegen/machine/passes.h"
+#include "codegen/regalloc/allocate.h"
 #include "codegen/transform/passes.h"
 
 namespace lanewise::codegen {
 namespace {
 
-template <auto kPass>
-u64 on_functions(Unit& unit) {
+template <class Functions, class Run>
+u64 sum_over(Functions& functions, Run run) {
   u64 count = 0;
-  for (ir::Function& function : unit.module.functions) count += kPass(function);
+  for (auto&& function : functions) count += run(function);
   return count;
 }
 
+template <auto kPass>
+u64 on_functions(Unit& unit) {
+  return sum_over(unit.module.functions, kPass);
+}
+
+template <auto kPass>
+u64 on_machine_functions(Unit& unit) {
+  return sum_over(unit.machine, kPass);
+}
+
+template <auto kPass>
+u64 on_late_functions(Unit& unit) {
+  return sum_over(unit.program.functions, kPass);
+}
+
+template <auto kPass, auto kChecker>
+u64 checked_by(Unit& unit) {
+  unit.late_checkers.push_back(kChecker);
+  return on_late_functions<kPass>(unit);
+}
+
 u64 structurize(Unit& unit) {
-  u64 count = 0;
-  for (ir::Function& function : unit.module.functions) {
-    count += transform::structurize(function, unit.options.uniform_regions);
-  }
-  return count;
+  return sum_over(unit.module.functions, [&](ir::Function& function) {
+    return transform::structurize(function, unit.options.uniform_regions);
+  });
+}
+
+u64 select(Unit& unit) {
+  unit.machine = isel::select_instructions(unit.module, unit.target, unit.options);
+  unit.stage = Stage::Machine;
+  return sum_over(unit.machine, [](const mir::Function& function) {
+    const IdRange<mir::BlockId> blocks = function.block_ids();
+    return sum_over(blocks, [&](mir::BlockId block) { return function.blocks[block].instrs.size(); });
+  });
+}
+
+u64 schedule(Unit& unit) {
+  return sum_over(unit.machine, [&](mir::Function& function) { return mir::schedule(function, unit.target); });
+}
+
+u64 allocate(Unit& unit) {
+  unit.stage = Stage::Allocated;
+  return sum_over(unit.machine,
+                  [&](mir::Function& function) { return regalloc::allocate(function, unit.target, unit.options); });
+}
+
+u64 rewrite(Unit& unit) {
+  unit.program = {.functions = regalloc::rewrite(unit.machine, unit.target),
+                  .variables = std::move(unit.module.variables),
+                  .files = std::move(unit.module.files),
+                  .variable_names = std::move(unit.module.variable_names),
+                  .printf_formats = std::move(unit.module.printf_formats)};
+  unit.stage = Stage::Late;
+  return sum_over(unit.program.functions, [](const late::Function& function) {
+    return sum_over(function.blocks, [](const late::Block& block) { return block.instrs.size(); });
+  });
 }
 
 constexpr Pass kPasses[] = {
@@ -83,6 +137,88 @@ constexpr Pass kPasses[] = {
      .summary = "turns divergent control flow into nested ifs and loops",
      .statistic = "flow blocks added",
      .run = structurize},
+    {
+        .name = "split-edges",
+        .summary = "gives each critical edge a block",
+        .statistic = "blocks added",
+        .run = on_functions<isel::split_edges>,
+    },
+    {
+        .name = "select",
+        .summary = "selects instructions, and lowers divergent branches to EXEC masks",
+        .statistic = "instructions",
+        .run = select,
+    },
+    {.name = "merge-accesses",
+     .summary = "pairs LDS reads and writes",
+     .statistic = "pairs made",
+     .run = on_machine_functions<mir::merge_accesses>,
+     .optional = true,
+     .needs = Stage::Machine},
+    {.name = "schedule",
+     .summary = "orders each block for few registers, then starts loads early",
+     .statistic = "instructions moved",
+     .run = schedule,
+     .optional = true,
+     .needs = Stage::Machine},
+    {.name = "allocate",
+     .summary = "assigns registers lane by lane, spilling to fit the budget",
+     .statistic = "dwords spilled",
+     .run = allocate,
+     .needs = Stage::Machine},
+    {.name = "rewrite",
+     .summary = "turns phis, copies and calls into instructions on physical registers",
+     .statistic = "instructions",
+     .run = rewrite,
+     .needs = Stage::Allocated},
+    {.name = "widen-moves",
+     .summary = "joins moves and spills of adjacent registers",
+     .statistic = "pairs joined",
+     .run = on_late_functions<late::widen_moves>,
+     .optional = true,
+     .needs = Stage::Late},
+    {.name = "simplify-branches",
+     .summary = "removes jumps, and branches over short arms",
+     .statistic = "branches removed",
+     .run = on_late_functions<late::simplify_branches>,
+     .optional = true,
+     .needs = Stage::Late},
+    {.name = "remove-exec-writes",
+     .summary = "removes EXEC changes that no instruction sees",
+     .statistic = "writes removed",
+     .run = on_late_functions<late::remove_dead_exec_writes>,
+     .optional = true,
+     .needs = Stage::Late},
+    {.name = "shrink",
+     .summary = "picks the 32-bit encodings",
+     .statistic = "instructions shortened",
+     .run = on_late_functions<late::shrink>,
+     .optional = true,
+     .needs = Stage::Late},
+    {.name = "insert-setreg",
+     .summary = "writes MODE where operations need it; without it, directed rounding is wrong",
+     .statistic = "writes added",
+     .run = checked_by<late::insert_setreg, late::check_mode>,
+     .optional = true,
+     .needs = Stage::Late},
+    {.name = "insert-waits",
+     .summary = "waits for loads with the loosest safe counts; without it, after every access",
+     .statistic = "waits",
+     .run = checked_by<late::insert_waits, late::check_waits>,
+     .when_disabled = checked_by<late::wait_after_every_access, late::check_waits>,
+     .optional = true,
+     .needs = Stage::Late},
+    {.name = "fill-hazard-slots",
+     .summary = "moves independent instructions into hazard slots",
+     .statistic = "instructions moved",
+     .run = on_late_functions<late::fill_hazard_slots>,
+     .optional = true,
+     .needs = Stage::Late},
+    {.name = "insert-nops",
+     .summary = "adds the wait states that hazards need",
+     .statistic = "wait states added",
+     .run = checked_by<late::insert_nops, late::check_hazards>,
+     .needs = Stage::Late},
 };
 
 // clang-format off
@@ -100,6 +236,21 @@ constexpr std::string_view kOrder[] = {
     "simplify",
     "lcssa",
     "structurize",
+    "split-edges",
+    "select",
+    "merge-accesses",
+    "schedule",
+    "allocate",
+    "rewrite",
+    "widen-moves",
+    "simplify-branches",
+    "remove-exec-writes",
+    "simplify-branches",  // Over the blocks that have become empty.
+    "shrink",
+    "insert-setreg",
+    "insert-waits",
+    "fill-hazard-slots",
+    "insert-nops",
 };
 // clang-format on
 
@@ -109,15 +260,26 @@ std::span<const Pass> all_passes() { return kPasses; }
 std::span<const std::string_view> pass_order() { return kOrder; }
 
 std::string print(const Unit& unit) {
-  switch (unit.stage) {
-    case Stage::Ir: return ir::print(unit.module);
+  if (unit.stage == Stage::Ir) return ir::print(unit.module);
+  std::string text;
+  if (unit.stage == Stage::Late) {
+    for (const late::Function& function : unit.program.functions) text += late::print(function);
+  } else {
+    for (const mir::Function& function : unit.machine) text += mir::print(function);
   }
+  return text;
 }
 
 std::optional<std::string> verify(const Unit& unit) {
-  switch (unit.stage) {
-    case Stage::Ir: return analysis::verify(unit.module);
+  if (unit.stage == Stage::Ir) return analysis::verify(unit.module);
+  if (unit.stage == Stage::Late) {
+    for (const auto check : unit.late_checkers) std::ranges::for_each(unit.program.functions, check);
+    return std::nullopt;
   }
+  for (const mir::Function& function : unit.machine) {
+    if (auto flaw = mir::verify(function)) return flaw;
+  }
+  return std::nullopt;
 }
 
 }  // namespace lanewise::codegen

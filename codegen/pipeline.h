@@ -9,13 +9,15 @@
 #include <vector>
 
 #include "codegen/ir/function.h"
+#include "codegen/late/program.h"
+#include "codegen/machine/function.h"
 #include "codegen/options.h"
 #include "isa/target.h"
 
 namespace lanewise::codegen {
 
 // The form that the program has. Each has a printer and a verifier, in pipeline.cpp.
-enum class Stage : u8 { Ir };
+enum class Stage : u8 { Ir, Machine, Allocated, Late };
 
 // A program on its way through the passes.
 struct Unit {
@@ -23,6 +25,10 @@ struct Unit {
   Options options;
   Stage stage = Stage::Ir;
   ir::Module module;
+  std::vector<mir::Function> machine;
+  late::Program program;
+  // Passes whose result later ones must keep, and the checker for each.
+  std::vector<void (*)(const late::Function&)> late_checkers;
 };
 
 struct Pass {
@@ -30,7 +36,8 @@ struct Pass {
   std::string_view summary;
   std::string_view statistic;  // What `run` counts and returns.
   u64 (*run)(Unit&) = nullptr;
-  bool optional = false;  // Options::disable may name it.
+  u64 (*when_disabled)(Unit&) = nullptr;  // A slow, safe stand-in.
+  bool optional = false;                  // Options::disable may name it.
   Stage needs = Stage::Ir;
 };
 

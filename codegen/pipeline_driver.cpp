@@ -40,7 +40,8 @@ std::vector<const Pass*> choose_passes(const Options& options, const PipelineReq
   if (names.empty()) names.assign(pass_order().begin(), pass_order().end());
   std::vector<const Pass*> passes;
   for (const std::string_view name : names) {
-    if (!lists(options.disable, name)) passes.push_back(&pass_named(name, "--passes"));
+    const Pass& pass = pass_named(name, "--passes");
+    if (!lists(options.disable, name) || pass.when_disabled != nullptr) passes.push_back(&pass);
   }
   return passes;
 }
@@ -52,7 +53,7 @@ void run_pass(const Pass& pass, Unit& unit, std::vector<PassReport>& reports) {
   auto report = std::ranges::find(reports, &pass, &PassReport::pass);
   if (report == reports.end()) report = reports.insert(report, {.pass = &pass});
   const auto start = std::chrono::steady_clock::now();
-  report->count += pass.run(unit);
+  report->count += lists(unit.options.disable, pass.name) ? pass.when_disabled(unit) : pass.run(unit);
   report->seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 

@@ -5,9 +5,11 @@
 
 namespace lanewise::codegen::late {
 
-u32 simplify_branches(Function& function);  // Branches removed.
-u32 shrink(Function& function);             // Instructions made shorter.
-u32 insert_setreg(Function& function);      // MODE writes added.
+u32 widen_moves(Function& function);              // Pairs joined.
+u32 remove_dead_exec_writes(Function& function);  // Writes removed.
+u32 simplify_branches(Function& function);        // Branches removed.
+u32 shrink(Function& function);                   // Instructions made shorter.
+u32 insert_setreg(Function& function);            // MODE writes added.
 
 u32 insert_waits(Function& function);             // Waits in the result.
 u32 wait_after_every_access(Function& function);  // The slow, safe stand-in for insert_waits.

@@ -32,7 +32,7 @@ set(common_headers
     sstream stdexcept string string_view unordered_map unordered_set utility variant vector
     fmt/core.h llvm/ADT/SmallVector.h)
 lanewise_precompile(library_headers HEADERS ${common_headers})
-lanewise_precompile(test_headers HEADERS ${common_headers} gtest/gtest.h gmock/gmock.h OPTIONS -O0)
+lanewise_precompile(test_headers HEADERS ${common_headers} gtest/gtest.h gmock/gmock.h OPTIONS -O0 -DGTEST_HAS_PTHREAD=1)
 
 # lanewise_library(NAME [FOLDERS sub...] [HEADERS set] [USES library...])
 # Builds lanewise_NAME from the .cpp files in this folder and in FOLDERS.
@@ -55,7 +55,8 @@ function(lanewise_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_tests ${sources})
-  target_compile_options(${name}_tests PRIVATE -O0)
+  # An executable would get -fPIE, which the precompiled header was not made with.
+  target_compile_options(${name}_tests PRIVATE -O0 -fPIC)
   target_link_libraries(${name}_tests PRIVATE fmt::fmt ${arg_USES} GTest::gmock_main)
   lanewise_use_precompiled(${name}_tests test_headers)
   set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

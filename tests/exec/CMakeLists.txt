@@ -1,2 +1,1 @@
 lanewise_tests(exec USES lanewise_exec)
-target_compile_options(exec_tests PRIVATE -fPIC -Wno-macro-redefined)

@@ -1,5 +1,4 @@
 lanewise_tests(workloads USES lanewise_runtime)
-target_compile_options(workloads_tests PRIVATE -fPIC -Wno-macro-redefined)
 add_dependencies(workloads_tests lanewise_programs)
 
 set(settings_llvm --set codegen.backend=llvm)

@@ -1,0 +1,1 @@
+lanewise_library(isel USES lanewise_machine lanewise_analysis)

@@ -1,0 +1,1 @@
+lanewise_library(machine USES lanewise_ir)

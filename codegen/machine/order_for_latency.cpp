@@ -1,0 +1,176 @@
+// A wave issues in order and its arithmetic has no latency to hide, so only loads are worth moving.
+#include <ranges>
+#include <unordered_map>
+
+#include "codegen/machine/orders.h"
+
+namespace lanewise::codegen::mir {
+namespace {
+
+constexpr u32 kLongestLatency = 128;
+constexpr u32 kLargestSlice = 16;    // Of the instructions that a load needs, and takes with it.
+constexpr u32 kRetryInterval = 8;    // How often to look for loads while nothing stalls.
+constexpr u32 kFailuresAllowed = 8;  // In one look.
+constexpr u32 kFillDistance = 24;
+
+// In instructions that one wave could issue meanwhile. Zero if the next instruction can use the result.
+u32 latency(const Node& node) {
+  const Instr& instr = node.instrs.back();
+  if (instr.op == nullptr || instr.defs.empty()) return 0;
+  switch (instr.op->issue) {
+    case isa::IssueClass::Vmem: return kLongestLatency;
+    case isa::IssueClass::Smem: return 40;
+    case isa::IssueClass::Lds: return 24;
+    default: return 0;
+  }
+}
+
+class LatencyScheduler {
+ public:
+  LatencyScheduler(const Function& function, const Region& region, PressureTracker& tracker, PressureLimits limits)
+      : function_(function), nodes_(region.nodes), limits_(limits), states_(nodes_.size()) {
+    for (const Node& node : nodes_) {
+      for (const Instr& instr : node.instrs) {
+        for_each_reg(instr.uses,
+                     [&](Reg reg) { ++users_left_.try_emplace(reg.index, tracker.is_live(reg)).first->second; });
+      }
+    }
+    for (u32 node = nodes_.size(); node-- > 0;) {
+      states_[node].latency = latency(nodes_[node]);
+      for (const Instr& instr : std::views::reverse(nodes_[node].instrs)) {
+        states_[node].pressure = max(states_[node].pressure, tracker.recede(instr).peak);
+      }
+    }
+  }
+
+  Order run() {
+    for (cursor_ = 0; cursor_ < nodes_.size(); ++cursor_) {
+      if (states_[cursor_].is_done) continue;
+      const bool stalls = ready_time(cursor_) > now_;
+      if (stalls || cursor_ >= next_look_) pull_loads();
+      if (stalls) fill_stall();
+      if (states_[cursor_].is_done) continue;
+      count_users(cursor_, -1);
+      issue(cursor_);
+      if (stalls) next_look_ = 0;
+    }
+    return std::move(order_);
+  }
+
+ private:
+  struct State {
+    Pressure pressure;  // When the cursor gets here, with what has been pulled past it.
+    u32 latency = 0;
+    u32 result_time = 0;
+    bool is_done = false;
+  };
+
+  u32 ready_time(u32 node) const {
+    u32 time = 0;
+    for (u32 i = 0; i < nodes_[node].operand_preds; ++i)
+      time = std::max(time, states_[nodes_[node].preds[i]].result_time);
+    return time;
+  }
+
+  void issue(u32 node) {
+    now_ = std::max(now_, ready_time(node)) + nodes_[node].instrs.size();
+    states_[node].result_time = now_ + states_[node].latency;
+    states_[node].is_done = true;
+    order_.push_back(node);
+  }
+
+  // Returns the change in pressure from running the node now.
+  Pressure count_users(u32 node, i32 change) {
+    Pressure growth;
+    for (const Instr& instr : nodes_[node].instrs) {
+      for_each_reg(instr.defs, [&](Reg reg) { growth.add(function_.class_of(reg), 1); });
+      for_each_reg(instr.uses, [&](Reg reg) {
+        if ((users_left_[reg.index] += change) == 0) growth.add(function_.class_of(reg), -1);
+      });
+    }
+    return growth;
+  }
+
+  void pull_loads() {
+    next_look_ = cursor_ + kRetryInterval;
+    const u32 end = std::min<u32>(nodes_.size(), cursor_ + kLongestLatency);
+    for (u32 node = cursor_, failures = 0; node < end && failures < kFailuresAllowed; ++node) {
+      if (states_[node].is_done || states_[node].latency <= node - cursor_) continue;
+      if (!pull(node, limits_.for_loads)) ++failures;
+    }
+  }
+
+  void fill_stall() {
+    const u32 end = std::min<u32>(nodes_.size(), cursor_ + kFillDistance);
+    const auto is_done = [&](u32 node) { return states_[node].is_done; };
+    for (u32 node = cursor_ + 1; node < end && ready_time(cursor_) > now_; ++node) {
+      const bool changes_mode =
+          nodes_[node].instrs[0].mode_value != (function_.mode & nodes_[node].instrs[0].mode_mask);
+      if (is_done(node) || changes_mode || nodes_[node].instrs[0].has_side_effects()) continue;
+      if (std::ranges::all_of(nodes_[node].preds, is_done)) pull(node, limits_.for_arithmetic);
+    }
+  }
+
+  // The node and what it still needs, in order; empty if that is too much or would have to wait.
+  Order slice_of(u32 node) const {
+    Order slice = {node};
+    for (size_t i = 0; i < slice.size(); ++i) {
+      if (ready_time(slice[i]) > now_ || (i > 0 && states_[slice[i]].latency > 0)) return {};
+      for (const u32 pred : nodes_[slice[i]].preds) {
+        if (states_[pred].is_done || std::ranges::find(slice, pred) != slice.end()) continue;
+        if (slice.size() == kLargestSlice) return {};
+        slice.push_back(pred);
+      }
+    }
+    std::ranges::sort(slice);
+    return slice;
+  }
+
+  bool pull(u32 node, Pressure limit) {
+    const Order slice = slice_of(node);
+    if (slice.empty()) return false;
+
+    // What the slice's members define is live from now on, until the cursor reaches their old places.
+    llvm::SmallVector<Pressure, kLargestSlice> growth;
+    for (const u32 member : slice) growth.push_back(count_users(member, -1));
+    const auto for_each_place = [&](auto visit) {
+      Pressure extra;
+      size_t member = slice.size();
+      for (u32 place = node; place-- > cursor_;) {
+        while (member > 0 && slice[member - 1] > place) extra = extra + growth[--member];
+        if (!states_[place].is_done) visit(states_[place].pressure, extra);
+      }
+    };
+    bool fits = true;
+    for_each_place([&](Pressure pressure, Pressure extra) {
+      fits &= extra.vgprs <= 0 || pressure.vgprs + extra.vgprs <= limit.vgprs;
+      fits &= extra.sgprs <= 0 || pressure.sgprs + extra.sgprs <= limit.sgprs;
+    });
+    if (!fits) {
+      for (const u32 member : slice) count_users(member, 1);
+      return false;
+    }
+    for_each_place([](Pressure& pressure, Pressure extra) { pressure = pressure + extra; });
+    for (const u32 member : slice) issue(member);
+    return true;
+  }
+
+  const Function& function_;
+  const std::vector<Node>& nodes_;
+  const PressureLimits limits_;
+  std::vector<State> states_;
+  std::unordered_map<u32, i32> users_left_;  // By register. Being live after the region counts as one.
+  Order order_;
+  u32 cursor_ = 0;
+  u32 next_look_ = 0;
+  u32 now_ = 0;
+};
+
+}  // namespace
+
+Order order_for_latency(const Function& function, const Region& region, PressureTracker& tracker,
+                        PressureLimits limits) {
+  return LatencyScheduler(function, region, tracker, limits).run();
+}
+
+}  // namespace lanewise::codegen::mir

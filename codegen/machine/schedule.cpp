@@ -1,0 +1,53 @@
+// Orders each block first for the fewest registers. That decides the occupancy, and the registers that this occupancy
+// leaves over are then spent on starting loads early.
+#include <ranges>
+
+#include "codegen/machine/occupancy.h"
+#include "codegen/machine/orders.h"
+#include "codegen/machine/passes.h"
+
+namespace lanewise::codegen::mir {
+namespace {
+
+// The allocator loses a few registers to alignment.
+constexpr Pressure kMargin = {.sgprs = 6, .vgprs = 2};
+
+// Calls `choose(region, tracker)` from the end of each block to its start.
+template <class Choose>
+u32 reorder_regions(Function& function, const Liveness& liveness, Choose choose) {
+  RegionFinder finder(function);
+  PressureTracker tracker(function);
+  u32 moved = 0;
+  for (const BlockId id : function.block_ids()) {
+    Block& block = function.blocks[id];
+    if (block.instrs.size() < 2) continue;
+    tracker.reset(liveness.live_out(id));
+    u32 at = block.instrs.size();
+    const std::vector<Region> regions = finder.regions_of(block);
+    for (const Region& region : std::views::reverse(regions)) {
+      while (at > region.end) tracker.recede(block.instrs[--at]);
+      moved += reorder(block, region, choose(region, tracker));
+      at = region.begin;
+    }
+  }
+  return moved;
+}
+
+}  // namespace
+
+u32 schedule(Function& function, const isa::Target& target) {
+  const Liveness liveness(function);
+  const i32 affordable = (same_occupancy_limit(function, target, {}) - kMargin).vgprs;
+  const u32 moved = reorder_regions(function, liveness, [&](const Region& region, PressureTracker& tracker) {
+    return order_for_pressure(region, tracker, affordable);
+  });
+
+  const Pressure least = peak_pressure(function, liveness);
+  const Pressure most = same_occupancy_limit(function, target, least) - kMargin;
+  const PressureLimits limits{.for_loads = most, .for_arithmetic = {most.sgprs, std::min(least.vgprs, most.vgprs)}};
+  return moved + reorder_regions(function, liveness, [&](const Region& region, PressureTracker& tracker) {
+           return order_for_latency(function, region, tracker, limits);
+         });
+}
+
+}  // namespace lanewise::codegen::mir

@@ -1,0 +1,1 @@
+lanewise_library(regalloc USES lanewise_machine lanewise_late)
