@@ -8,7 +8,9 @@
 namespace lanewise::config {
 namespace {
 
+// These bound the host's memory.
 constexpr u64 kMaxResidentLanes = u64{1} << 24;
+constexpr u64 kMaxSets = u64{1} << 22;
 
 // The loader checks the values that it sets, so a number outside its range is one that no file gave.
 std::vector<Conflict> unset_keys(Machine machine) {
@@ -43,6 +45,12 @@ class Rules {
     require(
         size_bytes % set_bytes == 0, std::move(factors),
         fmt::format("{}.size_bytes is {}, and must be a multiple of {} ({})", cache, size_bytes, set_bytes, product));
+  }
+
+  void few_enough_sets(const std::string& cache, u64 sets) {
+    require(sets <= kMaxSets, {cache + ".size_bytes", cache + ".ways"},
+            fmt::format("{} has {} sets, and the limit is {}; make it smaller or give it more ways", cache, sets,
+                        kMaxSets));
   }
 
   std::vector<Conflict> broken() && { return std::move(broken_); }
@@ -84,6 +92,8 @@ void check_caches(const Machine& m, Rules& rules) {
                    {"gpu.line_bytes", "l2.ways", "l2.channels"});
   rules.whole_sets("infinity_cache", m.infinity_cache.size_bytes, line * m.infinity_cache.ways * m.hbm.channels,
                    {"gpu.line_bytes", "infinity_cache.ways", "hbm.channels"});
+  rules.few_enough_sets("l2", m.l2.size_bytes / line / m.l2.ways);
+  rules.few_enough_sets("infinity_cache", m.infinity_cache.size_bytes / line / m.infinity_cache.ways);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
+#include <random>
 #include <thread>
 
 #include "isa/error.h"
@@ -195,6 +195,37 @@ const std::string kEverything = kLoadBuffer + R"(
   s_cbranch_scc1 1b
   global_store_dword v4, v5, s[4:5]
   global_atomic_add v9, v5, s[4:5])";
+
+// Sets a few keys at a time to their least value or to an odd one, and keeps each change that leaves a possible
+// machine.
+config::Machine odd_machine(u32 seed) {
+  std::mt19937 random(seed);
+  config::Machine odd = machine({"gpu.cus_per_xcd=3", "l2.size_bytes=32KiB", "infinity_cache.size_bytes=64KiB"});
+  config::KeyTable keys;
+  config::add_machine_keys(keys, odd);
+  for (const config::Key& key : keys.keys()) {
+    if (key.type != config::Key::Type::Integer || random() % 3 != 0) continue;
+    const config::Value before = key.get();
+    const u64 least = key.range.min;
+    key.set(std::min<u64>(std::array{least, least + 1, least + 2, 2 * least}[random() % 4], key.range.max));
+    const bool fits = isa::occupancy(config::target_of(odd), {32, 32, 2048, 128}).groups_per_cu > 0;
+    if (!fits || !config::machine_conflicts(odd).empty()) key.set(before);
+  }
+  return odd;
+}
+
+TEST(Gpu, FinishesInEitherOrderOnOddMachines) {
+  const isa::CodeObject code = assemble(kEverything);
+  for (u32 seed = 0; seed < 40; ++seed) {
+    SCOPED_TRACE(seed);
+    config::Machine odd = odd_machine(seed);
+    Rig forward(odd);
+    odd.stepping.reverse_units = true;
+    Rig reversed(odd);
+    ASSERT_TRUE(forward.run(code, {12, 128, 2048}) == reversed.run(code, {12, 128, 2048}));
+    ASSERT_TRUE(forward.words(1 << 15) == reversed.words(1 << 15));
+  }
+}
 
 TEST(Machine, HasNoKeyThatChangesNothing) {
   const config::Machine base = machine({"gpu.cus_per_xcd=2", "cu.vgprs=128", "cu.sgprs=160", "l2.size_bytes=32KiB",

@@ -202,6 +202,7 @@ TEST(Machine, IsRefusedIfImpossible) {
   EXPECT_THAT(conflict([](auto& m) { m.cu.wave_size = 48; }), HasSubstr("try 8, 16, 32 or 64"));
   EXPECT_THAT(conflict([](auto& m) { m.l2.ways = 12; }), HasSubstr("must be a multiple of 3072"));
   EXPECT_THAT(conflict([](auto& m) { m.stepping.quantum_cycles = 176; }), HasSubstr("at most 175"));
+  EXPECT_THAT(conflict([](auto& m) { m.infinity_cache.size_bytes = u64{16} << 30; }), HasSubstr("8388608 sets"));
   EXPECT_THAT(conflict([](auto& m) { m.cu.wave_size = 8, m.cu.wave_slots = 9; }), HasSubstr("72 slots"));
 }
 

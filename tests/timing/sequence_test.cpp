@@ -116,7 +116,7 @@ TEST(Timing, SharesAnAluBetweenWavesButOverlapsOtherPipes) {
 TEST(Timing, ScalesWithTheSimdWidthAndNotWithTheWaveSize) {
   const isa::CodeObject code = assemble(times(200, "v_mov_b32 v1, 0"));
   const auto cycles = [&](const std::string& setting) { return Rig(machine({setting})).run(code, {1, 1024}).cycles; };
-  constexpr Cycles kLaneInstructionsPerSimd = 200 * 256;
+  constexpr f64 kLaneInstructionsPerSimd = 200 * 256;
   EXPECT_NEAR(cycles("cu.simd_width=8"), kEmptyKernel + kLaneInstructionsPerSimd / 8, 8);
   EXPECT_NEAR(cycles("cu.simd_width=64"), kEmptyKernel + kLaneInstructionsPerSimd / 64, 8);
   EXPECT_NEAR(cycles("cu.wave_size=32"), kEmptyKernel + kLaneInstructionsPerSimd / 16, 8);
