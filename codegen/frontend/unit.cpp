@@ -64,7 +64,7 @@ LlvmUnit::~LlvmUnit() = default;
 
 std::unique_ptr<llvm::Module> LlvmUnit::parse(std::string_view code, std::string_view code_name) const {
   const auto buffer = llvm::MemoryBuffer::getMemBufferCopy(code, code_name);
-  const std::string layout = machine->createDataLayout().getStringRepresentation();
+  std::string layout = machine->createDataLayout().getStringRepresentation();
   llvm::SMDiagnostic error;
   auto parsed = llvm::parseIR(*buffer, error, *context, llvm::ParserCallbacks([&](auto, auto) { return layout; }));
   if (!parsed) {
