@@ -236,7 +236,6 @@ constexpr std::string_view kOrder[] = {
     "simplify",
     "lcssa",
     "structurize",
-    "split-edges",
     "select",
     "merge-accesses",
     "schedule",

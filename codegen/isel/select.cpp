@@ -78,16 +78,17 @@ mir::Function empty_counterpart(const ir::Function& source, const isa::Target& t
 
 }  // namespace
 
-std::vector<mir::Function> select_instructions(const ir::Module& module, const isa::Target& target,
+std::vector<mir::Function> select_instructions(ir::Module& module, const isa::Target& target,
                                                const Options& options) {
   const SpecialSet passed_to_callees = specials_read_by_callees(module);
   std::vector<mir::Function> functions;
-  for (const ir::Function& source : module.functions) {
+  for (ir::Function& source : module.functions) {
     if (!source.is_structured) bad_input("in {}: instruction selection needs structured control flow", source.name);
     mir::Function& result = functions.emplace_back(empty_counterpart(source, target));
     result.budget = mir::budget_for(module, source, target, options);
     if (result.kernel && result.uses_calling_convention) result.kernel->uses_dynamic_stack = may_recurse(module);
 
+    split_edges(source);
     const analysis::ControlFlow flow(source);
     const WaveGraph graph(source, flow, result);
     Selection s(module, source, flow, target, passed_to_callees, result);

@@ -10,12 +10,8 @@
 
 namespace lanewise::codegen::isel {
 
-// Gives each critical edge of a structured function a block, and returns how many that was. An if without an else
-// gets an empty one.
-u32 split_edges(ir::Function& function);
-
-// Needs structured functions with no critical edge and no expanded operation.
-std::vector<mir::Function> select_instructions(const ir::Module& module, const isa::Target& target,
+// Needs structured functions with no expanded operation. Splits their critical edges.
+std::vector<mir::Function> select_instructions(ir::Module& module, const isa::Target& target,
                                                const Options& options);
 
 }  // namespace lanewise::codegen::isel

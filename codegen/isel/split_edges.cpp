@@ -1,10 +1,10 @@
 #include "codegen/analysis/cfg.h"
 #include "codegen/ir/builder.h"
-#include "codegen/isel/select.h"
+#include "codegen/isel/wave_graph.h"
 
 namespace lanewise::codegen::isel {
 
-u32 split_edges(ir::Function& function) {
+void split_edges(ir::Function& function) {
   const analysis::Cfg cfg(function);
   const std::vector<ir::BlockId> layout = function.layout;
   IdVector<ir::BlockId, bool> placed(function.block_count());
@@ -38,7 +38,6 @@ u32 split_edges(ir::Function& function) {
     }
   }
   function.layout = std::move(new_layout);
-  return function.layout.size() - layout.size();
 }
 
 }  // namespace lanewise::codegen::isel

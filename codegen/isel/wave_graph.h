@@ -27,6 +27,9 @@ struct DivergentLoop {
   mir::BlockId restore;
 };
 
+// Gives each critical edge of a structured function a block. An if without an else gets an empty one.
+void split_edges(ir::Function& function);
+
 class WaveGraph {
  public:
   // Needs a structured function with no critical edge. Fills in `result`'s blocks and loops.
