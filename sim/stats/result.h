@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "isa/types.h"
+#include "sim/stats/profile.h"
 
 namespace lanewise::stats {
 
@@ -74,6 +75,7 @@ struct KernelResult {
   ModeResult mode;
   std::vector<StallResult> stalls;        // `issued` among them; they add up to wave_cycles.
   std::vector<MemoryLevelResult> memory;  // Nearest level first.
+  Profile profile;
 
   bool operator==(const KernelResult&) const = default;
 };
@@ -101,6 +103,7 @@ struct Result {
   TotalResult total;
   HostResult host;
   std::vector<KernelResult> kernels;  // In order of first launch.
+  std::vector<SourceFile> sources;    // The files that the profiles name.
 
   bool operator==(const Result&) const = default;
 };

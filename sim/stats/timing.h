@@ -43,6 +43,14 @@ struct Stalls {
   bool operator==(const Stalls&) const = default;
 };
 
+// The wave-cycles that one instruction spent waiting for the accesses of another.
+struct Wait {
+  u32 instruction = 0;
+  Cycles wave_cycles = 0;
+
+  bool operator==(const Wait&) const = default;
+};
+
 struct InstructionTiming {
   Stalls stalls;
   Cycles waited_for = 0;       // Wave-cycles that waits spent on this memory access.
