@@ -52,7 +52,9 @@ Source pair_source(Selection& s, ValueId id) {
 
 class FloatSelector {
  public:
-  FloatSelector(Selection& s, ValueId id) : s_(s), instr_(s.function[id]), type_(instr_.type) {}
+  // With `element`, only that one of a pair is computed.
+  FloatSelector(Selection& s, ValueId id, std::optional<u32> element)
+      : s_(s), instr_(s.function[id]), element_(element), type_(element ? instr_.type.element() : instr_.type) {}
 
   Value select() {
     switch (instr_.op) {
@@ -72,7 +74,15 @@ class FloatSelector {
   }
 
  private:
-  Source source(u32 index) { return float_source(s_, instr_.operands[index]); }
+  Source source_of(ValueId id) {
+    Source source = float_source(s_, id);
+    if (!element_) return source;
+    const bool is_repeated = source.halves != Source::Halves::Both;
+    source.value = source.value.dword(is_repeated ? source.halves == Source::Halves::HighTwice : *element_);
+    source.halves = Source::Halves::Both;
+    return source;
+  }
+  Source source(u32 index) { return source_of(instr_.operands[index]); }
 
   // A product with several users is fused into each, as that adds no instruction.
   const ir::Instr* contractible_product(ValueId id) const {
@@ -91,8 +101,7 @@ class FloatSelector {
     for (const u32 side : {less_used, 1 - less_used}) {
       const ir::Instr* product = contractible_product(instr_.operands[side]);
       if (product == nullptr) continue;
-      return fma({float_source(s_, product->operands[0]),
-                  signed_if(subtracts && side == 1, float_source(s_, product->operands[1])),
+      return fma({source_of(product->operands[0]), signed_if(subtracts && side == 1, source_of(product->operands[1])),
                   signed_if(subtracts && side == 0, source(1 - side))});
     }
     if (subtracts && type_ == ir::kF32) return s_.emit.valu("v_sub_f32"_op, {source(0), source(1)});
@@ -204,8 +213,22 @@ class FloatSelector {
 
   Selection& s_;
   const ir::Instr& instr_;
+  const std::optional<u32> element_;
   const ir::Type type_;
 };
+
+// LLVM's vectoriser leaves operations on pairs of which one half is never read.
+std::optional<u32> only_element_read(const Selection& s, ValueId id) {
+  const ir::Instr& instr = s.function[id];
+  if (instr.type != ir::kF32.vector(2) || instr.op > Op::Fma) return std::nullopt;
+  std::optional<u32> element;
+  for (const ValueId user : s.users(id)) {
+    const ir::Instr* extract = s.match(user, Op::Extract);
+    if (extract == nullptr || (element && element != extract->imm)) return std::nullopt;
+    element = extract->imm;
+  }
+  return element;
+}
 
 }  // namespace
 
@@ -219,7 +242,11 @@ Source float_source(Selection& s, ValueId id) {
   return source;
 }
 
-Value select_floating(Selection& s, ValueId id) { return FloatSelector(s, id).select(); }
+Value select_floating(Selection& s, ValueId id) {
+  const std::optional<u32> element = only_element_read(s, id);
+  const Value result = FloatSelector(s, id, element).select();
+  return element ? result.joined(result) : result;
+}
 
 Value select_machine(Selection& s, ValueId id) {
   const ir::Instr& instr = s.function[id];

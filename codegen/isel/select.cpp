@@ -78,8 +78,7 @@ mir::Function empty_counterpart(const ir::Function& source, const isa::Target& t
 
 }  // namespace
 
-std::vector<mir::Function> select_instructions(ir::Module& module, const isa::Target& target,
-                                               const Options& options) {
+std::vector<mir::Function> select_instructions(ir::Module& module, const isa::Target& target, const Options& options) {
   const SpecialSet passed_to_callees = specials_read_by_callees(module);
   std::vector<mir::Function> functions;
   for (ir::Function& source : module.functions) {

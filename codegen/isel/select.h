@@ -11,7 +11,6 @@
 namespace lanewise::codegen::isel {
 
 // Needs structured functions with no expanded operation. Splits their critical edges.
-std::vector<mir::Function> select_instructions(ir::Module& module, const isa::Target& target,
-                                               const Options& options);
+std::vector<mir::Function> select_instructions(ir::Module& module, const isa::Target& target, const Options& options);
 
 }  // namespace lanewise::codegen::isel

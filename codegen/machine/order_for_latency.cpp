@@ -1,4 +1,4 @@
-// A wave issues in order and its arithmetic has no latency to hide, so only loads are worth moving.
+// A wave issues in order, and stalls only for loads and for the few results that need wait states.
 #include <ranges>
 #include <unordered_map>
 
@@ -11,7 +11,7 @@ constexpr u32 kLongestLatency = 128;
 constexpr u32 kLargestSlice = 16;    // Of the instructions that a load needs, and takes with it.
 constexpr u32 kRetryInterval = 8;    // How often to look for loads while nothing stalls.
 constexpr u32 kFailuresAllowed = 8;  // In one look.
-constexpr u32 kFillDistance = 24;
+constexpr u32 kFillDistance = 40;
 
 // In instructions that one wave could issue meanwhile. Zero if the next instruction can use the result.
 u32 latency(const Node& node) {
@@ -23,6 +23,16 @@ u32 latency(const Node& node) {
     case isa::IssueClass::Lds: return 24;
     default: return 0;
   }
+}
+
+// Before a vector instruction may read the result.
+u32 wait_states(const Function& function, const Node& node) {
+  const Instr& instr = node.instrs.back();
+  if (instr.op == nullptr || !instr.op->is_vector_alu()) return 0;
+  if (function.class_of(instr.defs[0].regs[0]) == RegClass::Sgpr) return 2;
+  return instr.op->issue == isa::IssueClass::Transcendental || instr.op->issue == isa::IssueClass::TranscendentalF64
+             ? 1
+             : 0;
 }
 
 class LatencyScheduler {
@@ -67,14 +77,17 @@ class LatencyScheduler {
 
   u32 ready_time(u32 node) const {
     u32 time = 0;
-    for (u32 i = 0; i < nodes_[node].operand_preds; ++i)
-      time = std::max(time, states_[nodes_[node].preds[i]].result_time);
+    const isa::Opcode op = nodes_[node].instrs[0].op;
+    for (const u32 pred : std::span(nodes_[node].preds).first(nodes_[node].operand_preds)) {
+      const bool waits = states_[pred].latency > 0 || (op != nullptr && !op->is_scalar_alu());
+      if (waits) time = std::max(time, states_[pred].result_time);
+    }
     return time;
   }
 
   void issue(u32 node) {
     now_ = std::max(now_, ready_time(node)) + nodes_[node].instrs.size();
-    states_[node].result_time = now_ + states_[node].latency;
+    states_[node].result_time = now_ + states_[node].latency + wait_states(function_, nodes_[node]);
     states_[node].is_done = true;
     order_.push_back(node);
   }

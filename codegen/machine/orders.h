@@ -12,7 +12,7 @@ Order order_for_pressure(const Region& region, PressureTracker& tracker, i32 aff
 
 struct PressureLimits {
   Pressure for_loads;       // What the target occupancy allows.
-  Pressure for_arithmetic;  // What the function needs anyway.
+  Pressure for_arithmetic;  // A little more than the function needs anyway.
 };
 
 // The present order, with loads pulled ahead of it by up to their latency and stalls filled with later work.

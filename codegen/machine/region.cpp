@@ -52,11 +52,19 @@ void RegionFinder::link(Region& region) {
       for_each_reg(instr.uses, [&](Reg reg) {
         const u32 pred = defining_node_[reg] - nodes_before_ - 1;
         if (pred < index && std::ranges::find(node.preds, pred) == node.preds.end()) node.preds.push_back(pred);
+        users_[reg].push_back(nodes_before_ + index + 1);
       });
       for_each_reg(instr.defs, [&](Reg reg) { defining_node_[reg] = nodes_before_ + index + 1; });
     }
     node.operand_preds = node.preds.size();
     for (const Instr& instr : node.instrs) {
+      // A load is worth more early than its register is shared.
+      for_each_reg(instr.defs, [&](Reg reg) {
+        if (!replaced_[reg] || instr.is_load()) return;
+        for (const u32 user : users_[replaced_[reg]]) {
+          if (const u32 pred = user - nodes_before_ - 1; pred < index) node.preds.push_back(pred);
+        }
+      });
       if (!touches_memory(instr)) continue;
       for (const auto& [pred, earlier] : instr.has_side_effects() ? accesses : writes) {
         if (pred != index && must_precede(*earlier, instr)) node.preds.push_back(pred);

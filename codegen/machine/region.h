@@ -26,7 +26,9 @@ using Order = std::vector<u32>;
 
 class RegionFinder {
  public:
-  explicit RegionFinder(const Function& function) : defining_node_(function.regs.size()) {}
+  // A register in `replaced` stays after the earlier uses of the one that it replaces.
+  explicit RegionFinder(const IdVector<Reg, Reg>& replaced)
+      : replaced_(replaced), defining_node_(replaced.size()), users_(replaced.size()) {}
 
   // In order. Boundaries lie between them.
   std::vector<Region> regions_of(const Block& block);
@@ -34,7 +36,10 @@ class RegionFinder {
  private:
   void link(Region& region);
 
-  IdVector<Reg, u32> defining_node_;  // Counted from 1 over all regions.
+  const IdVector<Reg, Reg>& replaced_;
+  // Nodes are counted from 1 over all regions.
+  IdVector<Reg, u32> defining_node_;
+  IdVector<Reg, llvm::SmallVector<u32, 2>> users_;
   u32 nodes_before_ = 0;
 };
 

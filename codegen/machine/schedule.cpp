@@ -2,6 +2,7 @@
 // leaves over are then spent on starting loads early.
 #include <ranges>
 
+#include "codegen/machine/carried_values.h"
 #include "codegen/machine/occupancy.h"
 #include "codegen/machine/orders.h"
 #include "codegen/machine/passes.h"
@@ -14,8 +15,8 @@ constexpr Pressure kMargin = {.sgprs = 6, .vgprs = 2};
 
 // Calls `choose(region, tracker)` from the end of each block to its start.
 template <class Choose>
-u32 reorder_regions(Function& function, const Liveness& liveness, Choose choose) {
-  RegionFinder finder(function);
+u32 reorder_regions(Function& function, const Liveness& liveness, const IdVector<Reg, Reg>& replaced, Choose choose) {
+  RegionFinder finder(replaced);
   PressureTracker tracker(function);
   u32 moved = 0;
   for (const BlockId id : function.block_ids()) {
@@ -38,14 +39,17 @@ u32 reorder_regions(Function& function, const Liveness& liveness, Choose choose)
 u32 schedule(Function& function, const isa::Target& target) {
   const Liveness liveness(function);
   const i32 affordable = (same_occupancy_limit(function, target, {}) - kMargin).vgprs;
-  const u32 moved = reorder_regions(function, liveness, [&](const Region& region, PressureTracker& tracker) {
+  const IdVector<Reg, Reg> replaced = replaced_on_back_edge(function);
+  u32 moved = delay_next_values(function, replaced);
+  moved += reorder_regions(function, liveness, replaced, [&](const Region& region, PressureTracker& tracker) {
     return order_for_pressure(region, tracker, affordable);
   });
 
   const Pressure least = peak_pressure(function, liveness);
   const Pressure most = same_occupancy_limit(function, target, least) - kMargin;
-  const PressureLimits limits{.for_loads = most, .for_arithmetic = {most.sgprs, std::min(least.vgprs, most.vgprs)}};
-  return moved + reorder_regions(function, liveness, [&](const Region& region, PressureTracker& tracker) {
+  const PressureLimits limits{.for_loads = most,
+                              .for_arithmetic = {most.sgprs, std::min(least.vgprs + least.vgprs / 4, most.vgprs)}};
+  return moved + reorder_regions(function, liveness, replaced, [&](const Region& region, PressureTracker& tracker) {
            return order_for_latency(function, region, tracker, limits);
          });
 }
