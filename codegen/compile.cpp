@@ -1,6 +1,6 @@
 #include "codegen/compile.h"
 
-#include <chrono>
+#include <ctime>
 
 #include "codegen/emit/emit.h"
 #include "codegen/frontend/clang.h"
@@ -15,10 +15,10 @@ namespace {
 
 class Stopwatch {
  public:
-  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+  double seconds() const { return static_cast<double>(std::clock() - start_) / CLOCKS_PER_SEC; }
 
  private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::clock_t start_ = std::clock();
 };
 
 void require_full_waves(const Source& source, const isa::Target& target, std::string_view what) {

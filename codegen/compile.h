@@ -30,7 +30,7 @@ struct Compilation {
   std::string dumps;
   std::string warnings;  // clang's.
   std::vector<PassStatistic> statistics;
-  double backend_seconds = 0;  // From optimised LLVM IR to the code object.
+  double backend_seconds = 0;  // This process's CPU time, from optimised LLVM IR to the code object.
 };
 
 // Throws an Error that names file:line for code that is wrong or unsupported.

@@ -1,6 +1,6 @@
 // Runs passes by name, and verifies, dumps, times and counts for them.
 #include <algorithm>
-#include <chrono>
+#include <ctime>
 
 #include "codegen/pipeline.h"
 #include "isa/error.h"
@@ -52,9 +52,9 @@ void run_pass(const Pass& pass, Unit& unit, std::vector<PassReport>& reports) {
   }
   auto report = std::ranges::find(reports, &pass, &PassReport::pass);
   if (report == reports.end()) report = reports.insert(report, {.pass = &pass});
-  const auto start = std::chrono::steady_clock::now();
+  const std::clock_t start = std::clock();
   report->count += lists(unit.options.disable, pass.name) ? pass.when_disabled(unit) : pass.run(unit);
-  report->seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  report->seconds += static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 }
 
 }  // namespace

@@ -3,6 +3,9 @@
 #include "sim/cli/output.h"
 #include "sim/config/bundled.h"
 #include "sim/config/names.h"
+#include "tests/bench/codegen.h"
+#include "tests/bench/passes.h"
+#include "tests/bench/scaling.h"
 #include "tests/bench/speed.h"
 
 namespace lanewise::bench {
@@ -10,16 +13,37 @@ namespace {
 
 constexpr std::string_view kKernelFolder = "workloads/bench";
 
-const cli::Syntax kSyntax = {.name = "scripts/bench",
-                             .operand = "KERNEL...",
-                             .summary =
-                                 "Time Lanewise against PoCL with one thread. KERNEL is a name in workloads/bench\n"
-                                 "(default: all of them) or an OpenCL launch list.",
-                             .options = {{"gpu", "NAME|FILE", "The machine (default: mi300a)."},
-                                         {"set", "KEY=VALUE", "Change a key or a parameter.", true},
-                                         {"functional", "", "Only functional runs."},
-                                         {"timed", "", "Only timed runs."},
-                                         {"repeat", "N", "Take the median of N Lanewise runs (default: 1)."}}};
+const cli::Option kGpu = {"gpu", "NAME|FILE", "The machine (default: mi300a)."};
+const cli::Option kSet = {"set", "KEY=VALUE", "Change a key or a parameter.", true};
+const cli::Option kCompiles = {"repeat", "N", "Take the least time of N compilations (default: 3)."};
+
+const cli::Syntax kSpeed = {.name = "scripts/bench",
+                            .operand = "KERNEL...",
+                            .summary =
+                                "Time Lanewise against PoCL with one thread. KERNEL is a name in workloads/bench\n"
+                                "(default: all of them) or an OpenCL launch list.\n"
+                                "`scripts/bench codegen`, `passes` and `scaling` measure the compiler.",
+                            .options = {kGpu,
+                                        kSet,
+                                        {"functional", "", "Only functional runs."},
+                                        {"timed", "", "Only timed runs."},
+                                        {"repeat", "N", "Take the median of N Lanewise runs (default: 1)."}}};
+
+const cli::Syntax kCodegen = {
+    .name = "scripts/bench codegen",
+    .operand = "WORKLOAD...",
+    .summary = "Compare our backend with llc -O3, from the same optimised IR (default: every bundled workload).",
+    .options = {kGpu, kSet, kCompiles}};
+
+const cli::Syntax kPasses = {
+    .name = "scripts/bench passes",
+    .operand = "WORKLOAD...",
+    .summary = "Measure what each optional pass and codegen option is worth (default: on every bundled workload).",
+    .options = {kGpu, kSet}};
+
+const cli::Syntax kScaling = {.name = "scripts/bench scaling",
+                              .summary = "Measure how the backend's time and memory grow with a kernel's size.",
+                              .options = {kGpu, kSet, kCompiles}};
 
 experiment::Workload find_kernel(const std::string& name, std::span<const std::string> params) {
   const std::filesystem::path file =
@@ -32,31 +56,72 @@ experiment::Workload find_kernel(const std::string& name, std::span<const std::s
   return workload;
 }
 
-u32 repeats(const cli::Arguments& args) {
+u32 repeats(const cli::Arguments& args, const char* otherwise) {
   const yaml::Node count{.kind = yaml::Node::Kind::Scalar,
                          .file = std::make_shared<std::string>("--repeat"),
-                         .scalar = args.value("repeat").value_or("1")};
+                         .scalar = args.value("repeat").value_or(otherwise)};
   return count.integer(1, 100);
 }
 
-int run(std::span<const std::string> words) {
-  const cli::Arguments args(kSyntax, words);
+struct Request {
+  const cli::Arguments& args;
+  config::Config config;
+  std::vector<std::string> params;
+
+  std::vector<std::string> names(std::string_view folder) const {
+    return args.operands().empty() ? config::bundled_names(folder) : args.operands();
+  }
+};
+
+std::vector<Subject> subjects(const Request& request) {
+  std::vector<Subject> found;
+  for (const std::string& name : request.names("workloads")) {
+    found.emplace_back(experiment::find_workload(name, request.params), request.config);
+  }
+  return found;
+}
+
+void speed(const Request& request) {
+  const cli::Arguments& args = request.args;
+  std::vector<experiment::Workload> workloads;
+  for (const std::string& name : request.names(kKernelFolder)) workloads.push_back(find_kernel(name, request.params));
+  const bool both = args.has("functional") == args.has("timed");
+  compare_speed(workloads, request.config,
+                {.functional = both || args.has("functional"),
+                 .timed = both || args.has("timed"),
+                 .repeats = repeats(args, "1")});
+}
+
+void backends(const Request& request) {
+  const u32 compiles = repeats(request.args, "3");
+  compare_backends(subjects(request), request.config, compiles);
+}
+
+void passes(const Request& request) { compare_passes(subjects(request), request.config); }
+
+void scaling(const Request& request) {
+  if (!request.params.empty()) bad_input("--set {}: these kernels have no parameters", request.params.front());
+  measure_scaling(request.config, repeats(request.args, "3"));
+}
+
+int run(const cli::Syntax& syntax, std::span<const std::string> words, void (*measure)(const Request&)) {
+  const cli::Arguments args(syntax, words);
   if (args.has("help")) {
-    cli::print(cli::help_text(kSyntax));
+    cli::print(cli::help_text(syntax));
     return 0;
   }
   const experiment::Settings settings = experiment::split_settings(args.values("set"));
-  const config::Config config =
-      config::load_config(args.value("gpu").value_or(std::string(config::kDefaultGpu)), settings.config);
-  std::vector<experiment::Workload> workloads;
-  for (const std::string& name : args.operands().empty() ? config::bundled_names(kKernelFolder) : args.operands()) {
-    workloads.push_back(find_kernel(name, settings.params));
-  }
-  const bool both = args.has("functional") == args.has("timed");
-  compare_speed(
-      workloads, config,
-      {.functional = both || args.has("functional"), .timed = both || args.has("timed"), .repeats = repeats(args)});
+  const std::string gpu = args.value("gpu").value_or(std::string(config::kDefaultGpu));
+  measure({args, config::load_config(gpu, settings.config), settings.params});
   return 0;
+}
+
+int run(std::span<const std::string> words) {
+  const std::string first = words.empty() ? "" : words.front();
+  if (first == "codegen") return run(kCodegen, words.subspan(1), backends);
+  if (first == "passes") return run(kPasses, words.subspan(1), passes);
+  if (first == "scaling") return run(kScaling, words.subspan(1), scaling);
+  return run(kSpeed, words, speed);
 }
 
 }  // namespace
