@@ -46,7 +46,6 @@ void check_llvm_backend_request(const Source& source, Language language, const i
 }
 
 void run_own_backend(Unit unit, const Inspection& inspection, Compilation& result) {
-  std::erase(unit.options.disable, frontend::kOptimizePass);
   const PipelineRequest request{.passes = inspection.passes,
                                 .print_after = inspection.print_after,
                                 .dump = [&](std::string_view text) { result.dumps += text; }};
@@ -65,6 +64,7 @@ void run_own_backend(Unit unit, const Inspection& inspection, Compilation& resul
 
 Compilation compile(const Source& source, const isa::Target& target, const Options& options,
                     const Inspection& inspection) {
+  check_disabled_passes(options);
   const Language language = source.language ? *source.language : language_of(source.path);
   if (language == Language::Assembly || language == Language::CodeObject)
     return from_machine_code(source, language, target);

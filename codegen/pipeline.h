@@ -58,7 +58,10 @@ struct PassReport {
   double seconds = 0;
 };
 
-// Refuses an unknown name, and a required pass in Options::disable, before it runs anything. With Options::verify,
+// Refuses an unknown name and a required pass.
+void check_disabled_passes(const Options& options);
+
+// Checks the names before it runs anything. With Options::verify,
 // a flaw in the input is bad input and a flaw after a pass is an internal error.
 std::vector<PassReport> run_pipeline(Unit& unit, const PipelineRequest& request = {});
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "codegen/frontend/llvm_module.h"
 #include "codegen/pipeline.h"
 #include "isa/error.h"
 
@@ -29,10 +30,7 @@ bool lists(const std::vector<std::string>& names, std::string_view name) {
 }
 
 std::vector<const Pass*> choose_passes(const Options& options, const PipelineRequest& request) {
-  for (const std::string& name : options.disable) {
-    if (pass_named(name, "codegen.disable").optional) continue;
-    bad_input("codegen.disable: the pass \"{}\" is required; try {}", name, pass_names(true));
-  }
+  check_disabled_passes(options);
   for (const std::string& name : request.print_after) {
     if (name != kEveryPass) pass_named(name, "--print-after");
   }
@@ -58,6 +56,13 @@ void run_pass(const Pass& pass, Unit& unit, std::vector<PassReport>& reports) {
 }
 
 }  // namespace
+
+void check_disabled_passes(const Options& options) {
+  for (const std::string& name : options.disable) {
+    if (name == frontend::kOptimizePass || pass_named(name, "codegen.disable").optional) continue;
+    bad_input("codegen.disable: the pass \"{}\" is required; try {}", name, pass_names(true));
+  }
+}
 
 std::vector<PassReport> run_pipeline(Unit& unit, const PipelineRequest& request) {
   const std::vector<const Pass*> passes = choose_passes(unit.options, request);

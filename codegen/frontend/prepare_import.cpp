@@ -21,7 +21,8 @@ constexpr const char* kLowering = "function(lower-constant-intrinsics,expand-lar
 // Where llc has GVN, early-cse does: -O3 has already removed redundant loads.
 constexpr const char* kImprovement =
     "function(infer-address-spaces,separate-const-offset-from-gep,slsr,early-cse,nary-reassociate,early-cse,"
-    "loop-mssa(licm),loop(canon-freeze,loop-reduce),early-cse,infer-alignment,load-store-vectorizer,flatten-cfg,sink,adce)";
+    "loop-mssa(licm),loop(canon-freeze,loop-reduce),early-cse,infer-alignment,load-store-vectorizer,flatten-cfg,sink,"
+    "adce)";
 
 // Longer blocks of memory take a loop. A move holds all of its bytes in registers at once.
 constexpr u64 kLongestInlineCopy = 1024;

@@ -68,8 +68,9 @@ class IntegerSelector {
       case Op::AShr: return shift(Extension::Sign);
       case Op::UMin:
       case Op::UMax: return ordered(Extension::Zero);
-      case Op::SMin:
-      case Op::SMax: return ordered(Extension::Sign);
+      case Op::SMin: return ordered(Extension::Sign);
+      case Op::SMax:
+        return is_scalar_magnitude() ? s_.emit.salu("s_abs_i32"_op, {operand(0)}) : ordered(Extension::Sign);
       case Op::MulU24: return multiply24(Extension::Zero, "v_mul_u32_u24"_op);
       case Op::MulS24: return multiply24(Extension::Sign, "v_mul_i32_i24"_op);
       case Op::FunnelShr: return funnel_shift();
@@ -100,6 +101,13 @@ class IntegerSelector {
     s_.extensions[id_] = extension;
     const Value a = extended(s_, instr_.operands[0], extension);
     return step(instr_.op, a, extended(s_, instr_.operands[1], extension));
+  }
+
+  // max(x, -x)
+  bool is_scalar_magnitude() const {
+    const ir::Instr* negation = s_.match(instr_.operands[1], Op::Sub);
+    return uniform_ && instr_.type == ir::kI32 && negation != nullptr && constant(negation->operands[0]) == 0U &&
+           negation->operands[1] == instr_.operands[0];
   }
 
   Value multiply24(Extension extension, isa::Opcode vector) {

@@ -15,6 +15,7 @@ Selection::Selection(const ir::Module& module, const ir::Function& source, const
       module_(module),
       users_(analysis::find_users(source)),
       ranges_(source, flow),
+      high_half_is_read_(find_high_half_reads(source)),
       values_(source.value_count()) {}
 
 Value Selection::value(ValueId id) const {

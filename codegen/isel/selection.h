@@ -44,6 +44,9 @@ class Selection {
   // Whether the value, read as unsigned, is always below 2^bits.
   bool fits(ValueId id, u32 bits) const;
 
+  // Whether nothing depends on the high half of a 64-bit integer.
+  bool only_low_half_is_read(ValueId id) const { return !high_half_is_read_[id]; }
+
   const ir::Instr* match(ValueId id, Op op) const { return function[id].op == op ? &function[id] : nullptr; }
   // Like match, if swallowing it saves its instruction and moves no work into a loop.
   const ir::Instr* match_foldable(ValueId id, Op op) const;
@@ -54,6 +57,7 @@ class Selection {
   const ir::Module& module_;
   const analysis::Users users_;
   const analysis::Ranges ranges_;
+  const IdVector<ValueId, bool> high_half_is_read_;
   IdVector<ValueId, Value> values_;
 };
 
@@ -67,6 +71,7 @@ Value extended(Selection& s, ValueId id, Extension extension);  // The value as 
 Value select_integer(Selection& s, ValueId id);
 Value select_wide_integer(Selection& s, ValueId id);
 Value add64(Selection& s, bool uniform, const Value& a, const Value& b);
+IdVector<ValueId, bool> find_high_half_reads(const ir::Function& function);
 
 // reshape.cpp: integer conversions, and vectors.
 Value select_reshape(Selection& s, ValueId id);

@@ -1,5 +1,7 @@
 // 64-bit integer arithmetic. Most of it computes addresses, where the high half is often known or a 32-bit index is
 // scaled and added in one instruction.
+#include <ranges>
+
 #include "codegen/isel/selection.h"
 
 namespace lanewise::codegen::isel {
@@ -14,13 +16,22 @@ struct Product {
   bool is_signed = false;
 };
 
+// The result's low half depends on the operands' low halves alone.
+bool carries_only_upwards(Op op) {
+  return op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::And || op == Op::Or || op == Op::Xor ||
+         op == Op::Shl;
+}
+
 class WideSelector {
  public:
   WideSelector(Selection& s, ValueId id) : s_(s), id_(id), instr_(s.function[id]), uniform_(s.is_uniform(id)) {}
 
   Value select() {
-    if (s_.fits(id_, 32)) {
-      if (const std::optional<Value> low = low_half()) return low->joined(Value::constant32(0));
+    const bool is_small = s_.fits(id_, 32);
+    const bool is_long_shift = instr_.op == Op::Shl && !s_.fits(instr_.operands[1], 5);
+    if ((is_small || s_.only_low_half_is_read(id_)) && carries_only_upwards(instr_.op) && !is_long_shift) {
+      return step(instr_.op, operand(0).low(), operand(1).low())
+          .joined(is_small ? Value::constant32(0) : Value::undefined(1));
     }
     switch (instr_.op) {
       case Op::Add: return add();
@@ -39,15 +50,6 @@ class WideSelector {
  private:
   Value operand(u32 index) const { return s_.value(instr_.operands[index]); }
   Value step(Op op, const Value& a, const Value& b) { return dword_op(s_, op, uniform_, a, b); }
-
-  // Where the low half depends on the operands' low halves alone.
-  std::optional<Value> low_half() {
-    const bool is_short_shift = instr_.op == Op::Shl && s_.fits(instr_.operands[1], 5);
-    const bool is_local = instr_.op == Op::Add || instr_.op == Op::Sub || instr_.op == Op::Mul ||
-                          instr_.op == Op::And || instr_.op == Op::Or || instr_.op == Op::Xor;
-    if (!is_short_shift && !is_local) return std::nullopt;
-    return step(instr_.op, operand(0).low(), operand(1).low());
-  }
 
   // The low half of a value that is that half, extended.
   std::optional<Value> narrow(ValueId id, bool is_signed) const {
@@ -184,6 +186,22 @@ Value add64(Selection& s, bool uniform, const Value& a, const Value& b) {
   if (!uniform) return s.emit.valu("v_lshl_add_u64"_op, {a, Value::constant32(0), b});
   const Value low = s.emit.salu("s_add_u32"_op, {a.low(), b.low()});
   return low.joined(s.emit.salu("s_addc_u32"_op, {a.high(), b.high()}));
+}
+
+// Users come later in the layout, except for phis, which are taken to read everything.
+IdVector<ValueId, bool> find_high_half_reads(const ir::Function& function) {
+  IdVector<ValueId, bool> is_read(function.value_count());
+  const auto reads_operands = [&](ValueId id) {
+    for (const ValueId operand : function[id].operands) is_read[operand] = true;
+  };
+  for (const ir::BlockId block : function.layout) std::ranges::for_each(function.phis(block), reads_operands);
+  for (const ir::BlockId block : std::views::reverse(function.layout)) {
+    for (const ValueId id : std::views::reverse(function[block].instrs)) {
+      const Op op = function[id].op;
+      if (op != Op::Trunc && (is_read[id] || !carries_only_upwards(op))) reads_operands(id);
+    }
+  }
+  return is_read;
 }
 
 Value select_wide_integer(Selection& s, ValueId id) { return WideSelector(s, id).select(); }

@@ -5,6 +5,19 @@
 #include "isa/print.h"
 
 namespace lanewise::codegen::late {
+namespace {
+
+template <size_t kCount>
+std::string runs(const std::bitset<kCount>& registers, isa::Operand (*operand)(u32)) {
+  std::string text;
+  for (u32 first = 0, end = 0; first < kCount; first = end + 1) {
+    for (end = first; end < kCount && registers[end];) ++end;
+    if (end > first) text += " " + isa::register_name(operand(first), end - first);
+  }
+  return text;
+}
+
+}  // namespace
 
 bool falls_through(const Block& block) {
   if (block.instrs.empty()) return true;
@@ -67,7 +80,10 @@ std::string print(const Function& function) {
   for (u32 index = 0; index < function.blocks.size(); ++index) {
     const Block& block = function.blocks[index];
     text += fmt::format("bb{}:", index);
-    text += block.loop_depth == 0 ? "\n" : fmt::format(" ; loop depth {}\n", block.loop_depth);
+    if (block.loop_depth > 0) text += fmt::format(" ; loop depth {}", block.loop_depth);
+    const std::string live =
+        runs(block.live_in_sgprs, isa::Operand::sgpr) + runs(block.live_in_vgprs, isa::Operand::vgpr);
+    text += live.empty() ? "\n" : " ; live in" + live + "\n";
     for (const Instr& instr : block.instrs) text += "  " + print(instr) + "\n";
   }
   return text;

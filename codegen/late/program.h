@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/SmallVector.h>
 
+#include <bitset>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "codegen/ir/function.h"
 #include "isa/code_object.h"
 #include "isa/instruction.h"
+#include "isa/target.h"
 
 namespace lanewise::codegen::late {
 
@@ -60,6 +62,9 @@ struct Instr {
 struct Block {
   std::vector<Instr> instrs;
   u32 loop_depth = 0;
+  // The registers that hold values at its start, dword by dword. For a VGPR that is: in the lanes that run the block.
+  std::bitset<isa::kAddressableVgprs> live_in_vgprs;
+  std::bitset<isa::kExec> live_in_sgprs;
 };
 
 // A source variable that holds registers at the instructions whose position is in [begin, end).

@@ -39,6 +39,7 @@ class Rewriter {
     }
     for (const BlockId id : order) {
       writer_.out = &result.blocks.emplace_back(late::Block{.loop_depth = function_.blocks[id].loop_depth}).instrs;
+      record_live_ins(id, result.blocks.back());
       rewrite_block(id);
     }
     result.variables = live_variables();
@@ -61,6 +62,16 @@ class Rewriter {
     writer_.stamp.live_vgprs = live.vgprs;
     writer_.stamp.live_sgprs = live.sgprs;
     writer_.stamp.position = std::max(writer_.stamp.position, position);
+  }
+
+  void record_live_ins(BlockId id, late::Block& block) const {
+    const auto record = [&](Reg reg) {
+      const Place place = place_of(reg);
+      if (place.kind == RegClass::Vgpr) block.live_in_vgprs.set(place.index);
+      if (place.kind == RegClass::Sgpr) block.live_in_sgprs.set(place.index);
+    };
+    std::ranges::for_each(liveness_.live_in(id), record);
+    std::ranges::for_each(function_.blocks[id].phis, record, &mir::Phi::result);
   }
 
   void rewrite_block(BlockId id) {

@@ -1,5 +1,6 @@
 #include "sim/experiment/catalogue.h"
 
+#include "codegen/frontend/llvm_module.h"
 #include "codegen/pipeline.h"
 #include "sim/config/bundled.h"
 #include "sim/config/config.h"
@@ -22,7 +23,8 @@ std::string bundled_rows(std::string_view folder) {
 }
 
 std::string pass_rows() {
-  std::string rows;
+  std::string rows =
+      row(std::string(codegen::frontend::kOptimizePass) + " *", "LLVM's generic optimisations, for either backend");
   for (const codegen::Pass& pass : codegen::all_passes()) {
     rows += row(std::string(pass.name) + (pass.optional ? " *" : ""), pass.summary);
   }
