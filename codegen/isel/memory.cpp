@@ -1,4 +1,6 @@
 // Loads, stores, atomics and fences.
+#include <fmt/core.h>
+
 #include <bit>
 
 #include "codegen/isel/address.h"

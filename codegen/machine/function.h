@@ -20,8 +20,8 @@
 namespace lanewise::codegen::mir {
 
 using Reg = Id<struct RegTag>;
-using BlockId = Id<struct BlockTag>;
-using LoopId = Id<struct LoopTag>;
+using BlockId = Id<struct MachineBlockTag>;
+using LoopId = Id<struct MachineLoopTag>;
 
 // Spill slots are allocated like registers.
 enum class RegClass : u8 { Sgpr, Vgpr, SgprSlot, VgprSlot };
