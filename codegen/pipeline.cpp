@@ -11,6 +11,7 @@
 #include "codegen/late/passes.h"
 #include "codegen/machine/passes.h"
 #include "codegen/regalloc/allocate.h"
+#include "codegen/regalloc/check_allocation.h"
 #include "codegen/transform/passes.h"
 
 namespace lanewise::codegen {
@@ -64,6 +65,7 @@ u64 schedule(Unit& unit) {
 }
 
 u64 allocate(Unit& unit) {
+  if (unit.options.verify) unit.unallocated = unit.machine;
   unit.stage = Stage::Allocated;
   return sum_over(unit.machine,
                   [&](mir::Function& function) { return regalloc::allocate(function, unit.target, unit.options); });
@@ -269,6 +271,9 @@ std::optional<std::string> verify(const Unit& unit) {
   }
   for (const mir::Function& function : unit.machine) {
     if (auto flaw = mir::verify(function)) return flaw;
+  }
+  for (size_t i = 0; i < unit.unallocated.size(); ++i) {
+    if (auto flaw = regalloc::check_allocation(unit.unallocated[i], unit.machine[i])) return flaw;
   }
   return std::nullopt;
 }

@@ -26,6 +26,7 @@ struct Unit {
   Stage stage = Stage::Ir;
   ir::Module module;
   std::vector<mir::Function> machine;
+  std::vector<mir::Function> unallocated;  // With Options::verify: `machine` as the allocator received it.
   late::Program program;
   // Passes whose result later ones must keep, and the checker for each.
   std::vector<void (*)(const late::Function&)> late_checkers;

@@ -1,0 +1,1 @@
+lanewise_tests(backend USES lanewise_runtime)
