@@ -16,9 +16,15 @@ cu:
   wave_slots: 8                     # documented
   vgprs: 512                        # documented
   vgpr_granule: 8                   # documented
+  vgpr_banks: 0                     # assumed: operands never conflict
+  vgpr_bank_ports: 1                # assumed
+  operand_cache_registers: 0        # assumed
   sgprs: 800                        # documented
   sgpr_granule: 1                   # assumed: gives LLVM's occupancy of 8 waves up to 100 registers
   issue_policy: oldest_first        # assumed
+  two_level_waves: 2                # assumed
+  wave_limit: 0                     # assumed
+  lane_skipping: none               # assumed
   wave_issue_cycles: 4              # measured
   taken_branch_cycles: 20           # measured: 24 from branch to target
   barrier_cycles: 16                # assumed
@@ -44,6 +50,7 @@ scalar_l1:
   size_bytes: 16 KiB                # documented
   line_bytes: 64                    # measured
   ways: 4                           # assumed
+  replacement: lru                  # assumed
   shared_by_cus: 2                  # documented
   latency_cycles: 48                # measured
   miss_queue: 32                    # assumed
@@ -51,6 +58,7 @@ scalar_l1:
 vector_l1:
   size_bytes: 32 KiB                # documented
   ways: 64                          # documented
+  replacement: lru                  # assumed
   latency_cycles: 112               # measured
   miss_cycles: 27                   # measured: a hit in L2 takes 266
   addresses_per_cycle: 16           # assumed
@@ -62,6 +70,7 @@ vector_l1:
 l2:
   size_bytes: 4 MiB                 # documented
   ways: 16                          # documented
+  replacement: lru                  # assumed
   channels: 16                      # documented
   latency_cycles: 127               # measured, as the cost of a scalar miss
   read_bytes_per_cycle: 77          # measured: 14,483 GiB/s in all
@@ -74,6 +83,7 @@ l2:
 infinity_cache:
   size_bytes: 256 MiB               # documented
   ways: 16                          # documented
+  replacement: lru                  # assumed
   latency_cycles: 228               # measured: a hit takes 494
   bytes_per_cycle: 64               # documented
 
@@ -84,6 +94,8 @@ hbm:
   gigabytes_per_second: 3380        # measured: between 3,023 GiB/s reading and 3,285 writing
 
 dispatch:
+  xcd_placement: interleaved        # documented
+  cu_placement: round_robin         # assumed
   group_cycles: 8                   # measured on an MI300X: 0.48 ns for each group of an empty kernel
   wave_cycles: 1.3                  # fitted: 21 cycles for a group of 16 waves
   latency_cycles: 64                # assumed
@@ -94,3 +106,21 @@ host:
   copy_to_device_ns: 9000           # fitted
   copy_from_device_ns: 14000        # fitted
   link_gigabytes_per_second: 58     # measured, with pageable memory
+
+# All assumed: round numbers of a plausible size, checked against no power measurement.
+energy:
+  instruction_pj: 20
+  scalar_operation_pj: 5
+  valu_lane_pj: 1
+  f64_lane_pj: 3
+  transcendental_lane_pj: 4
+  vgpr_read_pj: 0.6
+  vgpr_write_pj: 0.6
+  operand_cache_pj: 0.1
+  lds_byte_pj: 0.5
+  scalar_l1_byte_pj: 0.5
+  vector_l1_byte_pj: 1
+  l2_byte_pj: 3
+  infinity_cache_byte_pj: 10
+  hbm_byte_pj: 32
+  cu_cycle_pj: 250

@@ -1,1 +1,1 @@
-lanewise_library(config USES lanewise_isa yaml-cpp)
+lanewise_library(config USES lanewise_isa lanewise_issue yaml-cpp)

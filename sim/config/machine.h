@@ -6,12 +6,19 @@
 
 #include "isa/target.h"
 #include "isa/types.h"
+#include "sim/config/energy.h"
 #include "sim/config/key_table.h"
 
 namespace lanewise::config {
 
 // Sets of a SIMD's waves are 64-bit masks.
 inline constexpr u32 kMaxWaveSlots = 64;
+inline constexpr u32 kMaxVgprBanks = 32;
+
+enum class LaneSkipping : u8 { None, EmptyGroups, Compact };
+enum class Replacement : u8 { Lru, Fifo, Random, Bimodal };
+enum class XcdPlacement : u8 { Interleaved, Contiguous };
+enum class CuPlacement : u8 { RoundRobin, FillFirst, LeastLoaded };
 
 struct Chip {
   u32 xcds = 0;
@@ -31,9 +38,15 @@ struct Cu {
   u32 wave_slots = 0;
   u32 vgprs = 0;
   u32 vgpr_granule = 0;
+  u32 vgpr_banks = 0;  // Zero for no conflicts.
+  u32 vgpr_bank_ports = 1;
+  u32 operand_cache_registers = 0;
   u32 sgprs = 0;
   u32 sgpr_granule = 0;
   std::string issue_policy = "oldest_first";
+  u32 two_level_waves = 2;
+  u32 wave_limit = 0;  // Zero for none.
+  LaneSkipping lane_skipping = LaneSkipping::None;
   u32 wave_issue_cycles = 0;
   u32 taken_branch_cycles = 0;
   u32 barrier_cycles = 0;
@@ -63,6 +76,7 @@ struct ScalarL1 {
   u32 size_bytes = 0;
   u32 line_bytes = 0;
   u32 ways = 0;
+  Replacement replacement = Replacement::Lru;
   u32 shared_by_cus = 0;
   u32 latency_cycles = 0;
   u32 miss_queue = 0;
@@ -71,6 +85,7 @@ struct ScalarL1 {
 struct VectorL1 {
   u32 size_bytes = 0;
   u32 ways = 0;
+  Replacement replacement = Replacement::Lru;
   u32 latency_cycles = 0;
   u32 miss_cycles = 0;
   u32 addresses_per_cycle = 0;
@@ -84,6 +99,7 @@ struct VectorL1 {
 struct L2 {
   u64 size_bytes = 0;
   u32 ways = 0;
+  Replacement replacement = Replacement::Lru;
   u32 channels = 0;
   u32 latency_cycles = 0;
   f64 read_bytes_per_cycle = 0;
@@ -97,6 +113,7 @@ struct L2 {
 struct InfinityCache {
   u64 size_bytes = 0;  // Zero for none.
   u32 ways = 0;
+  Replacement replacement = Replacement::Lru;
   u32 latency_cycles = 0;
   f64 bytes_per_cycle = 0;
 };
@@ -109,6 +126,8 @@ struct Hbm {
 };
 
 struct Dispatch {
+  XcdPlacement xcd_placement = XcdPlacement::Interleaved;
+  CuPlacement cu_placement = CuPlacement::RoundRobin;
   f64 group_cycles = 0;
   f64 wave_cycles = 0;
   u32 latency_cycles = 0;
@@ -140,6 +159,7 @@ struct Machine {
   Hbm hbm;
   Dispatch dispatch;
   Host host;
+  Energy energy;
   Stepping stepping;
 };
 

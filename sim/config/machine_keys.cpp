@@ -1,5 +1,6 @@
 // The machine's rows of the key table.
 #include "sim/config/machine.h"
+#include "sim/issue/policy.h"
 
 namespace lanewise::config {
 namespace {
@@ -13,6 +14,11 @@ constexpr Range kWays = {1, 128};
 constexpr Range kQueue = {1, 4096};
 constexpr Range kPassCycles = {1, 64};
 constexpr Range kNanoseconds = {0, 1e9};
+
+void add_replacement(KeyTable& keys, const std::string& cache, Replacement& replacement) {
+  keys.choice(cache + ".replacement", replacement, {"lru", "fifo", "random", "bimodal"},
+              "Which line of a full set makes room. Bimodal is LRU in which 31 of 32 new lines start as the oldest.");
+}
 
 void add_chip(KeyTable& keys, Chip& gpu) {
   keys.integer("gpu.xcds", gpu.xcds, "", {1, 64}, "Compute dies, each with its own dispatcher and L2.");
@@ -30,11 +36,23 @@ void add_cu(KeyTable& keys, Cu& cu) {
                "Resident waves per SIMD, counted at 64 lanes: half the wave size gives twice the slots.");
   keys.integer("cu.vgprs", cu.vgprs, "", {8, 8192}, "Vector registers per SIMD, counted at 64 lanes.");
   keys.integer("cu.vgpr_granule", cu.vgpr_granule, "", {1, 64}, "A wave's vector registers are a multiple of this.");
+  keys.integer("cu.vgpr_banks", cu.vgpr_banks, "", {0, kMaxVgprBanks},
+               "Banks over which a wave's vector registers are dealt in turn; 0 for no conflicts.");
+  keys.integer("cu.vgpr_bank_ports", cu.vgpr_bank_ports, "", {1, 8},
+               "Registers that a bank gives the vector ALU in a cycle, for simd_width lanes.");
+  keys.integer("cu.operand_cache_registers", cu.operand_cache_registers, "", {0, 64},
+               "A wave's most recently used vector registers, which the vector ALU reads without a bank.");
   keys.integer("cu.sgprs", cu.sgprs, "", {32, 16'384},
                "Scalar registers per SIMD, counted at 64 lanes like the slots.");
   keys.integer("cu.sgpr_granule", cu.sgpr_granule, "", {1, 64}, "A wave's scalar registers are a multiple of this.");
-  keys.choice("cu.issue_policy", cu.issue_policy, {"round_robin", "oldest_first", "greedy_then_oldest"},
-              "Which ready wave of a SIMD goes first.");
+  keys.choice("cu.issue_policy", cu.issue_policy, issue::policy_names(), "Which ready wave of a SIMD goes first.");
+  keys.integer("cu.two_level_waves", cu.two_level_waves, "waves", {1, kMaxWaveSlots},
+               "The size of the sets that take turns under the two_level policy.");
+  keys.integer("cu.wave_limit", cu.wave_limit, "waves", {0, kMaxWaveSlots},
+               "How many of a SIMD's waves run while the others wait in their slots; 0 for all.");
+  keys.choice("cu.lane_skipping", cu.lane_skipping, {"none", "empty_groups", "compact"},
+              "What the vector ALU leaves out: nothing, each group of simd_width lanes that are all off, or "
+              "every lane that is off.");
   keys.integer("cu.wave_issue_cycles", cu.wave_issue_cycles, "cycles", {1, 64},
                "The least time between two instructions of one wave.");
   keys.integer("cu.taken_branch_cycles", cu.taken_branch_cycles, "cycles", kDelay,
@@ -72,6 +90,7 @@ void add_scalar_l1(KeyTable& keys, ScalarL1& l1) {
   keys.integer("scalar_l1.size_bytes", l1.size_bytes, "bytes", {32, 16 * kMiB}, "Size of a scalar data cache.");
   keys.integer("scalar_l1.line_bytes", l1.line_bytes, "bytes", {32, 1024}, "Its line, at most gpu.line_bytes.");
   keys.integer("scalar_l1.ways", l1.ways, "", kWays, "Its associativity.");
+  add_replacement(keys, "scalar_l1", l1.replacement);
   keys.integer("scalar_l1.shared_by_cus", l1.shared_by_cus, "", {1, 16}, "Compute units that share one.");
   keys.integer("scalar_l1.latency_cycles", l1.latency_cycles, "cycles", kLatency, "Load-to-use time of a hit.");
   keys.integer("scalar_l1.miss_queue", l1.miss_queue, "lines", kQueue, "Misses in flight.");
@@ -80,6 +99,7 @@ void add_scalar_l1(KeyTable& keys, ScalarL1& l1) {
 void add_vector_l1(KeyTable& keys, VectorL1& l1) {
   keys.integer("vector_l1.size_bytes", l1.size_bytes, "bytes", {32, 16 * kMiB}, "A compute unit's vector data cache.");
   keys.integer("vector_l1.ways", l1.ways, "", kWays, "Its associativity.");
+  add_replacement(keys, "vector_l1", l1.replacement);
   keys.integer("vector_l1.latency_cycles", l1.latency_cycles, "cycles", kLatency, "Load-to-use time of a hit.");
   keys.integer("vector_l1.miss_cycles", l1.miss_cycles, "cycles", kDelay, "What a miss adds beyond the L2's latency.");
   keys.integer("vector_l1.addresses_per_cycle", l1.addresses_per_cycle, "lanes", {1, 64},
@@ -96,6 +116,7 @@ void add_vector_l1(KeyTable& keys, VectorL1& l1) {
 void add_l2(KeyTable& keys, L2& l2) {
   keys.integer("l2.size_bytes", l2.size_bytes, "bytes", {32, kGiB}, "The L2 cache of one die.");
   keys.integer("l2.ways", l2.ways, "", kWays, "Its associativity.");
+  add_replacement(keys, "l2", l2.replacement);
   keys.integer("l2.channels", l2.channels, "", {1, 128}, "Its independent slices.");
   keys.integer("l2.latency_cycles", l2.latency_cycles, "cycles", kLatency, "What a hit adds to an L1's latency.");
   keys.real("l2.read_bytes_per_cycle", l2.read_bytes_per_cycle, "bytes per cycle", kRate, "Read rate of a channel.");
@@ -113,6 +134,7 @@ void add_memory(KeyTable& keys, InfinityCache& cache, Hbm& hbm) {
   keys.integer("infinity_cache.size_bytes", cache.size_bytes, "bytes", {0, 16 * kGiB},
                "The cache in front of the memory channels, all together; 0 for none.");
   keys.integer("infinity_cache.ways", cache.ways, "", kWays, "Its associativity.");
+  add_replacement(keys, "infinity_cache", cache.replacement);
   keys.integer("infinity_cache.latency_cycles", cache.latency_cycles, "cycles", kDelay,
                "What the fabric and a hit add to the L2's latency.");
   keys.real("infinity_cache.bytes_per_cycle", cache.bytes_per_cycle, "bytes per cycle", kRate,
@@ -126,6 +148,10 @@ void add_memory(KeyTable& keys, InfinityCache& cache, Hbm& hbm) {
 }
 
 void add_dispatch(KeyTable& keys, Dispatch& dispatch) {
+  keys.choice("dispatch.xcd_placement", dispatch.xcd_placement, {"interleaved", "contiguous"},
+              "Whether work-groups go to the dies in turn, or each die gets one run of them.");
+  keys.choice("dispatch.cu_placement", dispatch.cu_placement, {"round_robin", "fill_first", "least_loaded"},
+              "Which compute unit with room gets a work-group: the next, the first, or the one with the fewest waves.");
   keys.real("dispatch.group_cycles", dispatch.group_cycles, "cycles", kDelay,
             "The least time between two work-groups on one die.");
   keys.real("dispatch.wave_cycles", dispatch.wave_cycles, "cycles", kDelay,
@@ -164,6 +190,7 @@ void add_machine_keys(KeyTable& keys, Machine& machine) {
   add_memory(keys, machine.infinity_cache, machine.hbm);
   add_dispatch(keys, machine.dispatch);
   add_host(keys, machine.host);
+  add_energy_keys(keys, machine.energy);
   add_stepping(keys, machine.stepping);
 }
 

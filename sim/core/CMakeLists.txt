@@ -1,1 +1,1 @@
-lanewise_library(core FOLDERS issue USES lanewise_exec lanewise_memory)
+lanewise_library(core USES lanewise_exec lanewise_memory lanewise_issue)

@@ -9,6 +9,16 @@ namespace lanewise::core {
 using isa::IssueClass;
 using stats::Stall;
 
+namespace {
+
+std::string_view activity(const ResidentWave& wave) {
+  if (wave.at_barrier) return "waits for its work-group";
+  if (wave.over_limit) return "is held by cu.wave_limit";
+  return wave.vm.holds_wave() || wave.lgkm.holds_wave() ? "waits for memory" : "is running";
+}
+
+}  // namespace
+
 ComputeUnit::ComputeUnit(const config::Machine& machine, u32 xcd, u32 index, memory::L1Cache& scalar_l1, Cycles& wake)
     : next_turns_(machine.cu.simds, kNever),
       config_(machine.cu),
@@ -19,7 +29,8 @@ ComputeUnit::ComputeUnit(const config::Machine& machine, u32 xcd, u32 index, mem
       memory_(machine, scalar_l1, wake) {
   // A SIMD has turns often enough to keep its ALU busy, and to let one wave issue at its full rate.
   const u32 passes = ceil_div(config_.wave_size, config_.simd_width);
-  turn_cycles_ = std::min(passes, std::bit_floor(config_.wave_issue_cycles));
+  const u32 fewest_passes = config_.lane_skipping == config::LaneSkipping::None ? passes : 1;
+  turn_cycles_ = std::min(fewest_passes, std::bit_floor(config_.wave_issue_cycles));
   issue_cycles_ = round_up(config_.wave_issue_cycles, turn_cycles_);
 
   const config::Valu& valu = machine.valu;
@@ -32,11 +43,14 @@ ComputeUnit::ComputeUnit(const config::Machine& machine, u32 xcd, u32 index, mem
                                             {IssueClass::Mfma, valu.basic_cycles}}) {
     valu_cycles_[static_cast<size_t>(issue_class)] = cycles * passes;
   }
-  for (u32 simd = 0; simd < config_.simds; ++simd) simds_.emplace_back(make_issue_policy(config_.issue_policy));
+  for (u32 simd = 0; simd < config_.simds; ++simd) {
+    simds_.emplace_back(issue::make_policy(config_.issue_policy, {config_.two_level_waves}));
+  }
 }
 
 void ComputeUnit::begin_launch(LaunchContext& context) {
   context_ = &context;
+  datapath_ = context.datapath ? &*context.datapath : nullptr;
   waves_per_group_ = context.launch.waves_per_group();
   free_slots_ = context.waves_per_simd * config_.simds;
   free_groups_ = context.groups_per_cu;
@@ -59,6 +73,7 @@ void ComputeUnit::start_group(const Arrival& arrival) {
   free_slots_ += waves_per_group_ - states.size();
   group.running = group.resident = states.size();
   group.waves.resize(states.size());
+  if (datapath_) group.datapaths.assign(states.size(), {.cache = OperandCache(config_.operand_cache_registers)});
   for (exec::Wave& state : states) {
     const u8 simd = emptiest_simd();
     ResidentWave& wave = group.waves[state.index];
@@ -70,8 +85,9 @@ void ComputeUnit::start_group(const Arrival& arrival) {
             .state = &state,
             .group = &group};
     hold(wave, Stall::Dispatch, arrival.time + dispatch_cycles_);
-    resume(wave, simds_[simd].add(wave));
+    ask_to_run(wave, simds_[simd].add(wave));
   }
+  admit_waves(arrival.time);
 }
 
 ResidentGroup& ComputeUnit::take_group() {
@@ -100,6 +116,7 @@ u32 ComputeUnit::emptiest_simd() {
 
 void ComputeUnit::retire(ResidentWave& wave, u32 position, Cycles now) {
   simds_[wave.simd].remove(position);
+  admit_waves(now + 1);
   ++free_slots_;
   context_->timing.wave_cycles += now - wave.placed_at;
   context_->last_wave_end = std::max(context_->last_wave_end, now);
@@ -117,24 +134,23 @@ void ComputeUnit::arrive_at_barrier(ResidentWave& wave) {
 
 // Lets the waiting waves go if no running wave is missing.
 void ComputeUnit::release_barrier(ResidentGroup& group, Cycles now) {
-  if (group.at_barrier == 0 || group.at_barrier < group.running) return;
+  if (group.at_barrier == 0 || group.at_barrier < group.running) return admit_waves(now + 1);
   group.at_barrier = 0;
   const Cycles released = now + std::max(group.waves.size() > 1 ? config_.barrier_cycles : 0, 1U);
   for (ResidentWave& wave : group.waves) {
     if (!wave.at_barrier) continue;
     wave.at_barrier = false;
     hold(wave, Stall::Barrier, released);
-    resume(wave, simds_[wave.simd].position_of(wave));
+    ask_to_run(wave, simds_[wave.simd].position_of(wave));
   }
+  admit_waves(now + 1);
 }
 
 void ComputeUnit::describe_waves(std::vector<std::string>& lines, size_t most) const {
   for (const Simd& simd : simds_) {
     for (u32 position = 0; position < simd.size() && lines.size() < most; ++position) {
       const ResidentWave& wave = simd.wave(position);
-      const bool waits = wave.vm.holds_wave() || wave.lgkm.holds_wave();
-      const char* doing = wave.at_barrier ? "waits for its work-group" : waits ? "waits for memory" : "is running";
-      lines.push_back(fmt::format("{} {} at {}", wave.group->state.describe(*wave.state), doing,
+      lines.push_back(fmt::format("{} {} at {}", wave.group->state.describe(*wave.state), activity(wave),
                                   context_->launch.program().describe(wave.last_pc)));
     }
   }

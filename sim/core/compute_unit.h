@@ -22,6 +22,7 @@ class ComputeUnit {
   void begin_launch(LaunchContext& context);
 
   bool has_room() const { return free_slots_ >= waves_per_group_ && free_groups_ > 0; }
+  u32 free_slots() const { return free_slots_; }
   void place(u64 group, Cycles time);
 
   // Issues what is due in [begin, end), without looking at any other unit.
@@ -45,6 +46,8 @@ class ComputeUnit {
   void retire(ResidentWave& wave, u32 position, Cycles now);
   void arrive_at_barrier(ResidentWave& wave);
   void release_barrier(ResidentGroup& group, Cycles now);
+  void ask_to_run(ResidentWave& wave, u32 position);
+  void admit_waves(Cycles from);
 
   u32 next_simd() const;
   void take_turn(u32 index, Cycles now);
@@ -62,6 +65,7 @@ class ComputeUnit {
   Cycles turn_at(u32 simd, Cycles time) const { return time + ((simd - time) & (turn_cycles_ - 1)); }
 
   LaunchContext* context_ = nullptr;
+  Datapath* datapath_ = nullptr;
   u32 waves_per_group_ = 0;
   u32 free_slots_ = 0;
   u32 free_groups_ = 0;

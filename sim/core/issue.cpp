@@ -40,6 +40,8 @@ constexpr bool touches_only_its_wave(StepKind kind) {
   return kind == StepKind::Arithmetic || kind == StepKind::Branch || kind == StepKind::Wait;
 }
 
+WaveDatapath& datapath_of(const ResidentWave& wave) { return wave.group->datapaths[wave.state->index]; }
+
 }  // namespace
 
 void ComputeUnit::run(Cycles begin, Cycles end) {
@@ -133,7 +135,8 @@ void ComputeUnit::issue(Simd& simd, u32 position, Pipe pipe, Cycles now) {
   if (--wave.lead.instructions == 0) prefetch_scalars(*wave.state);
   ++wave.pc;
   if (pipe == Pipe::Valu) {
-    simd.valu_free_at = now + valu_cycles_[static_cast<size_t>(info.issue)];
+    const u32 cycles = valu_cycles_[static_cast<size_t>(info.issue)];
+    simd.valu_free_at = now + (datapath_ ? datapath_->compute(wave.last_pc, cycles, datapath_of(wave)) : cycles);
   } else {
     issue_control(wave, info, now);
     if (wave.at_barrier) return release_barrier(*wave.group, now);
@@ -182,6 +185,7 @@ void ComputeUnit::execute(ResidentWave& wave, Cycles now) {
   Lead& lead = wave.lead;
   lead.branches_issued = 0;
   u32 branches = 0;
+  if (datapath_) datapath_of(wave).exec = state.exec();
   const exec::InstructionInfo* info = &context_->infos[state.pc];
   do {
     context_->executor.step(state, now, stores_);
@@ -197,8 +201,10 @@ void ComputeUnit::execute(ResidentWave& wave, Cycles now) {
       case StepKind::End: return;
       default:
         memory_.issue(wave, *info, now);
+        if (datapath_) datapath_->load(wave.pc, datapath_of(wave));
         if (info->direction == exec::Direction::Atomic && info->kind != StepKind::Lds) wave.atomic_results_at = end_;
     }
+    if (datapath_ && state.exec() != datapath_of(wave).exec) return;
     info = &context_->infos[state.pc];
   } while (touches_only_its_wave(info->kind) && branches < Lead::kMaxBranches &&
            lead.instructions < Lead::kMaxInstructions);

@@ -38,6 +38,7 @@ LaunchContext::LaunchContext(const config::Machine& machine, const exec::Launch&
   one_wave.lds_bytes = launch.lds_bytes();
   groups_per_cu = isa::occupancy(target, one_wave).groups_per_cu;
 
+  if (Datapath::is_needed(machine.cu)) datapath.emplace(machine.cu, launch.program(), timing.datapath);
   if (timing.instructions.size() < infos.size()) timing.instructions.resize(infos.size());
 }
 

@@ -1,9 +1,11 @@
 // What the compute units share while one host thread steps them through one launch.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "sim/config/machine.h"
+#include "sim/core/datapath.h"
 #include "sim/core/lds_banks.h"
 #include "sim/exec/executor.h"
 #include "sim/stats/timing.h"
@@ -19,6 +21,7 @@ struct LaunchContext {
   stats::Timing& timing;
   exec::Executor executor;
   LdsBanks lds_banks;
+  std::optional<Datapath> datapath;
 
   u32 waves_per_simd = 0;  // As many as the slots and both register files hold.
   u32 groups_per_cu = 0;   // As many as the LDS holds.

@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "sim/core/datapath.h"
 #include "sim/core/wait_counter.h"
 #include "sim/exec/wave.h"
 
@@ -31,6 +32,7 @@ struct alignas(64) ResidentWave {
   exec::Pc last_pc = 0;
   u8 simd = 0;
   bool at_barrier = false;
+  bool over_limit = false;
   bool ending = false;  // Past s_endpgm.
   Lead lead;
 
@@ -45,6 +47,7 @@ struct alignas(64) ResidentWave {
 struct ResidentGroup {
   exec::WorkGroup state;
   std::vector<ResidentWave> waves;
+  std::vector<WaveDatapath> datapaths;  // One for each wave, if the launch has a Datapath.
   u32 slot = 0;
   u32 running = 0;  // Waves that have not reached s_endpgm.
   u32 at_barrier = 0;

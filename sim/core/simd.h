@@ -7,8 +7,8 @@
 #include <memory>
 #include <vector>
 
-#include "sim/core/issue/policy.h"
 #include "sim/core/resident.h"
+#include "sim/issue/policy.h"
 
 namespace lanewise::core {
 
@@ -21,7 +21,7 @@ class Simd {
  public:
   using ReadySets = std::array<u64, kPipes + 1>;
 
-  explicit Simd(std::unique_ptr<IssuePolicy> policy) : policy_(std::move(policy)) {}
+  explicit Simd(std::unique_ptr<issue::Policy> policy) : policy_(std::move(policy)) {}
 
   u32 size() const { return slots_.size(); }
   ResidentWave& wave(u32 position) const { return *slots_[position].wave; }
@@ -71,7 +71,7 @@ class Simd {
   Cycles next_wake_ = kNever;
   std::array<u64, kPipes> last_ = {};
   std::vector<Slot> slots_;
-  std::unique_ptr<IssuePolicy> policy_;
+  std::unique_ptr<issue::Policy> policy_;
 };
 
 }  // namespace lanewise::core

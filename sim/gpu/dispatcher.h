@@ -1,4 +1,4 @@
-// Hands one XCD's share of the work-groups to its compute units in turn, skipping those that are full.
+// Hands one XCD's share of the work-groups to its compute units.
 #pragma once
 
 #include <vector>
@@ -20,7 +20,7 @@ class Dispatcher {
   Cycles next_event() const;
 
  private:
-  core::ComputeUnit* next_with_room();
+  core::ComputeUnit* choose_unit();
 
   config::Dispatch config_;
   u32 xcd_;
@@ -28,7 +28,8 @@ class Dispatcher {
   std::vector<core::ComputeUnit*> units_;
   size_t next_unit_ = 0;
   u64 next_group_ = 0;
-  u64 group_count_ = 0;
+  u64 end_group_ = 0;
+  u64 group_step_ = 0;
   memory::Ticks group_ticks_ = 0;
   memory::Throughput rate_;
 };

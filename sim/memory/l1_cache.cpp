@@ -9,6 +9,7 @@ L1Cache::Shape L1Cache::scalar_shape(const config::Machine& machine) {
   return {.size_bytes = l1.size_bytes,
           .line_bytes = l1.line_bytes,
           .ways = l1.ways,
+          .replacement = l1.replacement,
           .l2_line_bytes = machine.gpu.line_bytes,
           .hit_cycles = l1.latency_cycles,
           .miss_queue = l1.miss_queue};
@@ -19,6 +20,7 @@ L1Cache::Shape L1Cache::vector_shape(const config::Machine& machine) {
   return {.size_bytes = l1.size_bytes,
           .line_bytes = machine.gpu.line_bytes,
           .ways = l1.ways,
+          .replacement = l1.replacement,
           .l2_line_bytes = machine.gpu.line_bytes,
           .hit_cycles = l1.latency_cycles,
           .miss_cycles = l1.miss_cycles,
@@ -30,7 +32,7 @@ L1Cache::L1Cache(const Shape& shape, Cycles& wake)
     : shape_(shape),
       line_shift_(std::countr_zero(shape.line_bytes)),
       l2_line_shift_(std::countr_zero(shape.l2_line_bytes)),
-      tags_(shape.size_bytes / shape.line_bytes, shape.ways),
+      tags_(shape.size_bytes / shape.line_bytes, shape.ways, shape.replacement),
       misses_(shape.miss_queue),
       senders_(shape.miss_queue),
       port_{.return_cycles = shape.hit_cycles + shape.miss_cycles, .wake = &wake} {}

@@ -38,6 +38,7 @@ class L1Cache {
     u32 size_bytes = 0;
     u32 line_bytes = 0;
     u32 ways = 0;
+    config::Replacement replacement = config::Replacement::Lru;
     u32 l2_line_bytes = 0;
     u32 hit_cycles = 0;
     u32 miss_cycles = 0;  // Beyond a hit and L2's own latency.

@@ -10,7 +10,8 @@ L2Channel::L2Channel(const config::Machine& machine, u8 xcd, u8 index)
       write_ticks_per_byte_(to_ticks(1 / machine.l2.write_bytes_per_cycle)),
       atomic_ticks_(to_ticks(1 / machine.l2.atomics_per_cycle)),
       fabric_line_ticks_(to_ticks(machine.gpu.line_bytes / machine.l2.fabric_bytes_per_cycle)),
-      tags_(machine.l2.size_bytes / machine.gpu.line_bytes / machine.l2.channels, machine.l2.ways, machine.l2.channels),
+      tags_(machine.l2.size_bytes / machine.gpu.line_bytes / machine.l2.channels, machine.l2.ways,
+            machine.l2.replacement, machine.l2.channels),
       misses_(machine.l2.miss_queue) {}
 
 void L2Channel::serve(Cycles begin, Cycles end, std::span<Port* const> ports, std::vector<Transfer>& to_memory) {

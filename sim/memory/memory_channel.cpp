@@ -12,7 +12,8 @@ MemoryChannel::MemoryChannel(const config::Machine& machine)
       hbm_line_ticks_(to_ticks(line_bytes_ * machine.hbm.channels /
                                machine.gpu.bytes_per_cycle(machine.hbm.gigabytes_per_second))) {
   const u64 lines = machine.infinity_cache.size_bytes / line_bytes_ / machine.hbm.channels;
-  if (lines > 0) tags_.emplace(lines, machine.infinity_cache.ways, machine.hbm.channels);
+  if (lines == 0) return;
+  tags_.emplace(lines, machine.infinity_cache.ways, machine.infinity_cache.replacement, machine.hbm.channels);
 }
 
 Cycles MemoryChannel::transfer(Line line, bool write, Cycles time) {

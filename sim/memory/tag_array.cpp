@@ -3,7 +3,10 @@
 namespace lanewise::memory {
 namespace {
 
+using config::Replacement;
+
 constexpr u32 kWays = WayGroup::kWays;
+constexpr u32 kBimodalPeriod = 32;  // As in Qureshi and others, ISCA 2007.
 
 // These have no early exit, which lets them be vectorised. They return kWays for none.
 
@@ -22,22 +25,27 @@ u32 way_to_replace(const WayGroup& group) {
   return first;
 }
 
+u32 random_below(u32 limit, u32 draw) {
+  const u32 scattered = draw * kGoldenRatio;
+  return u64{(scattered ^ scattered >> 15) * kGoldenRatio} * limit >> 32;
+}
+
 }  // namespace
 
 void CacheSet::make_newest(WayGroup& group, u32 way) {
   const u8 before = group.recency[way];
-  if (before == ways_) return;
+  if (before == rules_.ways) return;
   for (WayGroup& each : groups_) {
     for (u8& recency : each.recency) recency -= recency > before ? 1 : 0;
   }
-  group.recency[way] = ways_;
+  group.recency[way] = rules_.ways;
 }
 
 LineState* CacheSet::use(Line line) {
   for (WayGroup& group : groups_) {
     const u32 way = way_holding(group, line);
     if (way >= kWays) continue;
-    make_newest(group, way);
+    if (rules_.replacement != Replacement::Fifo) make_newest(group, way);
     return &group.states[way];
   }
   return nullptr;
@@ -47,10 +55,20 @@ CacheSet::Fill CacheSet::fill(Line line) {
   WayGroup* group = groups_.data();
   u32 way = way_to_replace(*group);
   while (way == kWays) way = way_to_replace(*++group);
+  bool stays_oldest = false;
+  if (rules_.replacement != Replacement::Lru && group->recency[way] != 0) {
+    ++rules_.evictions;
+    stays_oldest = rules_.replacement == Replacement::Bimodal && rules_.evictions % kBimodalPeriod != 0;
+    if (rules_.replacement == Replacement::Random) {
+      const u32 victim = random_below(rules_.ways, rules_.evictions);
+      group = &groups_[victim / kWays];
+      way = victim % kWays;
+    }
+  }
   const Line dirty_victim = group->states[way].dirty ? group->lines[way] : kNoLine;
   group->lines[way] = line;
   group->states[way] = {};
-  make_newest(*group, way);
+  if (!stays_oldest) make_newest(*group, way);
   return {group->states[way], dirty_victim};
 }
 
@@ -69,11 +87,11 @@ void CacheSet::remove(Line line) {
   }
 }
 
-TagArray::TagArray(u64 lines, u32 ways, u32 channels)
+TagArray::TagArray(u64 lines, u32 ways, Replacement replacement, u32 channels)
     : sets_(lines / ways),
       channels_(channels),
       groups_per_set_(ceil_div(ways, kWays)),
-      ways_(ways),
+      rules_{static_cast<u8>(ways), replacement},
       blocks_(ceil_div(sets_, kBlockSets)) {}
 
 void TagArray::allocate(std::vector<WayGroup>& block) const {

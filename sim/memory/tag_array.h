@@ -1,4 +1,4 @@
-// Which lines a set-associative cache holds, replacing the least recently used. There is no data.
+// Which lines a set-associative cache holds, and which of them it replaces. There is no data.
 #pragma once
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/config/machine.h"
 #include "sim/memory/line.h"
 #include "sim/memory/prefetch.h"
 
@@ -28,6 +29,13 @@ struct alignas(64) WayGroup {
   std::array<LineState, kWays> states = {};
 };
 
+// What the sets of one cache share.
+struct SetRules {
+  u8 ways = 0;
+  config::Replacement replacement = config::Replacement::Lru;
+  u32 evictions = 0;  // Random and bimodal replacement draw on this, and so repeat exactly from run to run.
+};
+
 class CacheSet {
  public:
   struct Fill {
@@ -35,9 +43,9 @@ class CacheSet {
     Line dirty_victim;  // Or kNoLine.
   };
 
-  CacheSet(std::span<WayGroup> groups, u8 ways) : groups_(groups), ways_(ways) {}
+  CacheSet(std::span<WayGroup> groups, SetRules& rules) : groups_(groups), rules_(rules) {}
 
-  LineState* use(Line line);  // Null if the line is absent; otherwise it becomes the newest.
+  LineState* use(Line line);  // Null if the line is absent; otherwise it counts as used.
   Fill fill(Line line);       // The line must be absent.
   void remove(Line line);
   void prefetch() const { memory::prefetch(groups_.data(), groups_.size()); }
@@ -46,20 +54,20 @@ class CacheSet {
   void make_newest(WayGroup& group, u32 way);
 
   std::span<WayGroup> groups_;
-  u8 ways_;
+  SetRules& rules_;
 };
 
 class TagArray {
  public:
   // A slice of a cache that is dealt over several channels sees one line in every `channels`.
-  TagArray(u64 lines, u32 ways, u32 channels = 1);
+  TagArray(u64 lines, u32 ways, config::Replacement replacement, u32 channels = 1);
 
   CacheSet set_of(Line line) {
     const u32 set = spread(line / channels_, sets_);
     std::vector<WayGroup>& block = blocks_[set / kBlockSets];
     if (block.empty()) allocate(block);
     used_ = true;
-    return {{&block[set % kBlockSets * groups_per_set_], groups_per_set_}, ways_};
+    return {{&block[set % kBlockSets * groups_per_set_], groups_per_set_}, rules_};
   }
 
   void remove(Line line);
@@ -76,7 +84,7 @@ class TagArray {
   u32 sets_;
   u32 channels_;
   u32 groups_per_set_;
-  u8 ways_;
+  SetRules rules_;
   bool used_ = false;
   std::vector<std::vector<WayGroup>> blocks_;
 };

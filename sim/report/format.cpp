@@ -45,6 +45,8 @@ std::string size_text(f64 bytes) { return scaled(bytes, 1024, {"B", "KiB", "MiB"
 
 std::string duration_text(f64 seconds) { return scaled(seconds * 1e9, 1000, {"ns", "us", "ms", "s"}); }
 
+std::string energy_text(f64 joules) { return scaled(joules * 1e9, 1000, {"nJ", "uJ", "mJ", "J"}); }
+
 std::string bar(f64 fraction, size_t width) {
   const size_t filled = std::lround(std::clamp(fraction, 0.0, 1.0) * width);
   return std::string(filled, '#') + std::string(width - filled, '.');

@@ -17,6 +17,7 @@ std::string counted(u64 count, std::string_view noun);  // 1 wave, 2 waves, 3 la
 std::string percent(f64 fraction);                      // 0% and 100% only when exact
 std::string size_text(f64 bytes);                       // 1.5 MiB
 std::string duration_text(f64 seconds);                 // 12.3 us
+std::string energy_text(f64 joules);                    // 12.3 uJ
 std::string bar(f64 fraction, size_t width);            // ####......
 std::string shorten(std::string_view text, size_t width);
 

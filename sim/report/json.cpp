@@ -43,6 +43,9 @@ void measured_kernel_fields(Kernel& kernel, Visit& visit) {
   visit("/divergence/vector_instructions", kernel.divergence.vector_instructions);
   visit("/divergence/branches", kernel.divergence.branches);
   visit("/divergence/divergent_branches", kernel.divergence.divergent_branches);
+  visit("/datapath/skipped_passes", kernel.datapath.skipped_passes);
+  visit("/datapath/conflict_cycles", kernel.datapath.conflict_cycles);
+  visit("/datapath/cached_lane_reads", kernel.datapath.cached_lane_reads);
 }
 
 template <class Level, class Visit>
@@ -57,6 +60,7 @@ void measured_result_fields(Result& result, Visit& visit) {
   visit("/timed", result.timed);
   visit("/total/cycles", result.total.cycles);
   visit("/total/wave_instructions", result.total.wave_instructions);
+  visit("/total/energy_estimate/joules", result.total.estimated_joules);
   visit("/host/simulation_seconds", result.host.simulation_seconds);
   visit("/host/simd_target", result.host.simd_target);
   visit("/host/threads", result.host.threads);
@@ -101,6 +105,10 @@ Json kernel_json(const stats::KernelResult& kernel, Fields fields) {
   for (const stats::StallResult& stall : kernel.stalls) json["stalls"][stall.cause] = stall.wave_cycles;
   json["memory"] = Json::object();
   for (const stats::MemoryLevelResult& level : kernel.memory) memory_fields(level, Writer{json["memory"][level.level]});
+  json["energy_estimate"] = {{"joules", kernel.estimated_joules()}, {"events", Json::object()}};
+  for (const stats::EnergyResult& part : kernel.energy) {
+    json["energy_estimate"]["events"][part.event] = {{"count", part.count}, {"joules", part.joules}};
+  }
   return json;
 }
 
@@ -113,6 +121,9 @@ stats::KernelResult read_kernel(const Json& json) {
   for (const auto& [name, level] : json.at("memory").items()) {
     kernel.memory.push_back({.level = name});
     memory_fields(kernel.memory.back(), Reader{level});
+  }
+  for (const auto& [event, part] : json.at("energy_estimate").at("events").items()) {
+    kernel.energy.push_back({event, part.at("count").get<u64>(), part.at("joules").get<f64>()});
   }
   return kernel;
 }

@@ -50,7 +50,7 @@ struct StallGroup {
   bool more_waves_help = false;
 };
 
-const std::array<StallGroup, 9> kStallGroups = {{
+const std::array<StallGroup, 10> kStallGroups = {{
     {"", "issuing or queueing for the vector ALU", {Stall::Issued, Stall::ValuBusy, Stall::Nop}},
     {"memory latency", "waiting for memory", {Stall::WaitVmem, Stall::WaitSmem}, true},
     {"memory throughput", "queueing for the vector memory pipe", {Stall::VmemBusy}},
@@ -60,6 +60,7 @@ const std::array<StallGroup, 9> kStallGroups = {{
     {"branches", "on taken branches", {Stall::Branch}, true},
     {"MODE writes", "on writes of MODE", {Stall::ModeWrite}, true},
     {"dispatch", "waiting to start", {Stall::Dispatch}},
+    {"the wave limit", "waiting for other waves to finish", {Stall::WaveLimit}},
 }};
 
 u64 cycles_in(const KernelResult& kernel, const StallGroup& group) {

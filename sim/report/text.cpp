@@ -102,6 +102,7 @@ class RunReport {
     if (!result_.timed) return;
     add_wrapped("Wave time", stalls(kernel), "  ");
     add_section(lines_, "Memory", memory(kernel));
+    if (kernel.estimated_joules() > 0) add_section(lines_, "Energy", {energy(kernel)});
   }
 
   void add_wrapped(std::string_view heading, const Lines& pieces, std::string_view separator) {
@@ -173,6 +174,12 @@ class RunReport {
                                  size_text(level.bytes), use > 0 ? percent(use) : "-"));
     }
     return rows.size() > 1 ? rows : Lines{"no accesses"};
+  }
+
+  static std::string energy(const KernelResult& kernel) {
+    const stats::EnergyResult& largest = *std::ranges::max_element(kernel.energy, {}, &stats::EnergyResult::joules);
+    return fmt::format("{} (a rough estimate), {} of it for {}", energy_text(kernel.estimated_joules()),
+                       percent(share(largest.joules, kernel.estimated_joules())), largest.event);
   }
 
   void add_table(std::span<const KernelResult* const> kernels) {

@@ -81,7 +81,7 @@ struct Device::State {
         options(run_options),
         target(config::target_of(config.machine)),
         memory(config.machine.hbm.size_bytes),
-        log(target),
+        log(config.machine),
         progress(options.progress) {
     if (options.functional) return;
     const auto show = [this](const gpu::Progress& now) { show_progress(now.finished_groups); };

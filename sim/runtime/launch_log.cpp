@@ -1,5 +1,6 @@
 #include "sim/runtime/launch_log.h"
 
+#include "sim/gpu/energy.h"
 #include "sim/stats/kernel_summary.h"
 
 namespace lanewise::runtime {
@@ -8,7 +9,8 @@ KernelLog& LaunchLog::add(const exec::Launch& launch) {
   KernelLog*& log = by_kernel_[&launch.kernel()];
   if (log == nullptr) {
     log = &logs_.emplace_back(
-        KernelLog{.summary = stats::summarize_code(launch.program().object(), launch.kernel(), target_,
+        KernelLog{.program = &launch.program(),
+                  .summary = stats::summarize_code(launch.program().object(), launch.kernel(), target_,
                                                    launch.group_size(), launch.request().dynamic_lds_bytes)});
   }
 
@@ -36,7 +38,10 @@ stats::Result LaunchLog::result(bool timed) const {
   for (const KernelLog& log : logs_) {
     stats::KernelResult& kernel = result.kernels.emplace_back(log.summary);
     stats::set_execution(kernel, log.execution, target_.wave_size);
-    if (timed) stats::set_timing(kernel, log.timing);
+    if (!timed) continue;
+    stats::set_timing(kernel, log.timing);
+    kernel.energy = gpu::estimate_energy(machine_, *log.program, log.execution, log.timing);
+    result.total.estimated_joules += kernel.estimated_joules();
     result.total.cycles += kernel.cycles;
   }
   return result;

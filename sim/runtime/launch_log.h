@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "isa/target.h"
+#include "sim/config/machine.h"
 #include "sim/exec/launch.h"
 #include "sim/stats/execution.h"
 #include "sim/stats/result.h"
@@ -13,6 +14,7 @@
 namespace lanewise::runtime {
 
 struct KernelLog {
+  const exec::Program* program = nullptr;
   stats::KernelResult summary;
   stats::Execution execution;
   stats::Timing timing;
@@ -20,7 +22,7 @@ struct KernelLog {
 
 class LaunchLog {
  public:
-  explicit LaunchLog(const isa::Target& target) : target_(target) {}
+  explicit LaunchLog(const config::Machine& machine) : machine_(machine), target_(config::target_of(machine)) {}
 
   // Counts the launch, and gives its kernel's log for the caller to add the counters to.
   KernelLog& add(const exec::Launch& launch);
@@ -30,6 +32,7 @@ class LaunchLog {
   stats::Result result(bool timed) const;
 
  private:
+  config::Machine machine_;
   isa::Target target_;
   u64 launches_ = 0;
   std::deque<KernelLog> logs_;  // In order of first launch.

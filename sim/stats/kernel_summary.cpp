@@ -105,6 +105,7 @@ void set_execution(KernelResult& result, const Execution& execution, u32 wave_si
 void set_timing(KernelResult& result, const Timing& timing) {
   result.cycles = timing.cycles;
   result.wave_cycles = timing.wave_cycles;
+  result.datapath = timing.datapath;
 
   const Stalls stalls = timing.stalls();
   result.stalls.resize(kStallCauses);

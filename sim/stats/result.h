@@ -7,6 +7,7 @@
 
 #include "isa/types.h"
 #include "sim/stats/profile.h"
+#include "sim/stats/timing.h"
 
 namespace lanewise::stats {
 
@@ -58,7 +59,15 @@ struct MemoryLevelResult {
   bool operator==(const MemoryLevelResult&) const = default;
 };
 
-// Sums over a kernel's launches. A functional run has no cycles, stalls or memory levels.
+struct EnergyResult {
+  std::string event;
+  u64 count = 0;
+  f64 joules = 0;
+
+  bool operator==(const EnergyResult&) const = default;
+};
+
+// Sums over a kernel's launches. A functional run has no cycles, stalls, memory levels or energy.
 struct KernelResult {
   std::string name;      // Demangled, without its parameters.
   std::string symbol;    // As in the code object.
@@ -75,14 +84,22 @@ struct KernelResult {
   ModeResult mode;
   std::vector<StallResult> stalls;        // `issued` among them; they add up to wave_cycles.
   std::vector<MemoryLevelResult> memory;  // Nearest level first.
+  DatapathCounts datapath;
+  std::vector<EnergyResult> energy;  // An estimate.
   Profile profile;
 
+  f64 estimated_joules() const {
+    f64 sum = 0;
+    for (const EnergyResult& part : energy) sum += part.joules;
+    return sum;
+  }
   bool operator==(const KernelResult&) const = default;
 };
 
 struct TotalResult {
   u64 cycles = 0;
   u64 wave_instructions = 0;
+  f64 estimated_joules = 0;
 
   bool operator==(const TotalResult&) const = default;
 };

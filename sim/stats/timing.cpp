@@ -7,7 +7,7 @@ namespace lanewise::stats {
 std::string_view stall_name(Stall cause) {
   static constexpr std::array<std::string_view, kStallCauses> kNames = {
       "issued",    "valu_busy", "scalar_busy", "lds_busy", "vmem_busy",  "wait_vmem", "wait_lds",
-      "wait_smem", "barrier",   "branch",      "nop",      "mode_write", "dispatch"};
+      "wait_smem", "barrier",   "branch",      "nop",      "mode_write", "dispatch",  "wave_limit"};
   return kNames[static_cast<size_t>(cause)];
 }
 

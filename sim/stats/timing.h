@@ -29,8 +29,9 @@ enum class Stall : u8 {
   Nop,         // In s_nop or s_sleep.
   ModeWrite,   // Waiting for a write of MODE to take effect.
   Dispatch,    // Holding a slot before the first instruction.
+  WaveLimit,   // Holding a slot while cu.wave_limit other waves run.
 };
-inline constexpr size_t kStallCauses = static_cast<size_t>(Stall::Dispatch) + 1;
+inline constexpr size_t kStallCauses = static_cast<size_t>(Stall::WaveLimit) + 1;
 std::string_view stall_name(Stall cause);
 
 // Wave-cycles by cause.
@@ -88,12 +89,22 @@ struct MemoryTraffic {
   bool operator==(const MemoryTraffic&) const = default;
 };
 
+// What lane skipping, register banks and the operand cache did; all zero on a machine without them.
+struct DatapathCounts {
+  u64 skipped_passes = 0;      // Groups of simd_width lanes that the vector ALU left out.
+  Cycles conflict_cycles = 0;  // What bank conflicts added to its busy time.
+  u64 cached_lane_reads = 0;   // Registers that it read from the operand cache, times their active lanes.
+
+  bool operator==(const DatapathCounts&) const = default;
+};
+
 // Sums over launches of one kernel.
 struct Timing {
   Cycles cycles = 0;                            // From the first dispatch to the last write-back.
   Cycles wave_cycles = 0;                       // The lifetimes of all waves.
   std::vector<InstructionTiming> instructions;  // Indexed like the instructions of the exec::Program.
   MemoryTraffic memory;
+  DatapathCounts datapath;
 
   Stalls stalls() const;  // They add up to wave_cycles.
   bool operator==(const Timing&) const = default;

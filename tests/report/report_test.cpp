@@ -36,11 +36,13 @@ stats::KernelResult idle_kernel(const std::string& name = "blur") {
           .registers = {130, 31, 120, 3, 5, 12, 2048, 4, "vgprs"},
           .mode = {6, 2400},
           .stalls = {{"issued", 16'000}, {"wait_vmem", 48'000}},
-          .memory = {{"vector_l1", 70, 35, 8960}, {"hbm", 33, 32, 4224}}};
+          .memory = {{"vector_l1", 70, 35, 8960}, {"hbm", 33, 32, 4224}},
+          .datapath = {21, 22, 23},
+          .energy = {{"valu_lane", 7, 1e-6}, {"hbm_byte", 9, 3e-6}}};
 }
 
 stats::Result result_of(std::vector<stats::KernelResult> kernels) {
-  return {.verified = true, .total = {4200, 1800}, .host = {0.5, 0.25, "AVX2", 1}, .kernels = std::move(kernels)};
+  return {.verified = true, .total = {4200, 1800, 8e-6}, .host = {0.5, 0.25, "AVX2", 1}, .kernels = std::move(kernels)};
 }
 
 TEST(Json, ReadsBackWhatItWrote) {
@@ -97,6 +99,12 @@ TEST(Text, LeadsWithTheCostliestKernelAndItsLimit) {
   EXPECT_THAT(text,
               HasSubstr("costly (blur.hip:7): 2 launches, 400 waves, 76% of the run\n  Limited by  memory latency"));
   EXPECT_THAT(text, HasSubstr("50% SIMD efficiency; 25% of 40 branches split"));
+}
+
+TEST(Energy, IsCalledAnEstimate) {
+  const stats::Result result = result_of({idle_kernel()});
+  EXPECT_THAT(run_report("demo", result, small_gpu()), HasSubstr("4 uJ (a rough estimate), 75% of it for hbm_byte"));
+  EXPECT_THAT(to_json(result, small_gpu()), HasSubstr("\"energy_estimate\""));
 }
 
 TEST(Text, FitsTheScreenWithManyKernels) {

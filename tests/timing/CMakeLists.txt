@@ -1,1 +1,1 @@
-lanewise_tests(timing USES lanewise_gpu lanewise_codegen)
+lanewise_tests(timing USES lanewise_gpu lanewise_codegen lanewise_runtime)

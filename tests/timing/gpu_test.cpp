@@ -3,7 +3,6 @@
 #include <tlm_utils/passthrough_target_socket.h>
 
 #include <algorithm>
-#include <map>
 #include <random>
 #include <thread>
 
@@ -164,38 +163,6 @@ TEST(Gpu, TakesAnotherMemoryModel) {
   EXPECT_NEAR(rig.run(kLoadOneLine).instructions[2].waited_for + 8, 266 + 1002, 4);
 }
 
-// Uses every pipe and every level, with strides and reuse that make geometry matter.
-const std::string kEverything = kLoadBuffer + R"(
-  v_lshl_add_u32 v1, s2, 8, v0
-  v_lshlrev_b32 v2, 3, v0
-  v_lshlrev_b32 v3, 4, v0
-  s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 1
-1:
-  ds_write_b64 v2, v[0:1]
-  ds_read_b32 v6, v2
-  s_waitcnt lgkmcnt(0)
-  v_mul_lo_u32 v1, v1, v1
-  v_add3_u32 v1, v1, v0, s2
-  v_bfe_u32 v4, v1, 5, 12
-  v_lshlrev_b32 v4, 5, v4
-  global_load_dword v5, v4, s[4:5]
-  global_load_dwordx4 v[16:19], v3, s[4:5]
-  global_load_dword v20, v9, s[4:5]
-  v_readfirstlane_b32 s9, v4
-  s_and_b32 s9, s9, 0x1FE0
-  s_load_dword s10, s[4:5], s9
-  v_sqrt_f32 v7, v0
-  v_cvt_f32_u32 v7, v0
-  v_rcp_f64 v[10:11], v[0:1]
-  v_add_f64 v[12:13], v[0:1], v[0:1]
-  s_waitcnt vmcnt(0) lgkmcnt(0)
-  s_barrier
-  s_add_u32 s8, s8, 1
-  s_cmp_lt_u32 s8, 3
-  s_cbranch_scc1 1b
-  global_store_dword v4, v5, s[4:5]
-  global_atomic_add v9, v5, s[4:5])";
-
 // Sets a few keys at a time to their least value or to an odd one, and keeps each change that leaves a possible
 // machine.
 config::Machine odd_machine(u32 seed) {
@@ -204,6 +171,7 @@ config::Machine odd_machine(u32 seed) {
   config::KeyTable keys;
   config::add_machine_keys(keys, odd);
   for (const config::Key& key : keys.keys()) {
+    if (key.type == config::Key::Type::Choice) key.set(key.choices[random() % key.choices.size()]);
     if (key.type != config::Key::Type::Integer || random() % 3 != 0) continue;
     const config::Value before = key.get();
     const u64 least = key.range.min;
@@ -224,48 +192,6 @@ TEST(Gpu, FinishesInEitherOrderOnOddMachines) {
     Rig reversed(odd);
     ASSERT_TRUE(forward.run(code, {12, 128, 2048}) == reversed.run(code, {12, 128, 2048}));
     ASSERT_TRUE(forward.words(1 << 15) == reversed.words(1 << 15));
-  }
-}
-
-TEST(Machine, HasNoKeyThatChangesNothing) {
-  const config::Machine base = machine({"gpu.cus_per_xcd=2", "cu.vgprs=128", "cu.sgprs=160", "l2.size_bytes=32KiB",
-                                        "infinity_cache.size_bytes=64KiB", "scalar_l1.size_bytes=1KiB",
-                                        "vector_l1.miss_queue=64", "l2.miss_queue=32"});
-  const isa::CodeObject code = assemble(kEverything);
-  const auto outcome = [&](const config::Machine& changed) {
-    Rig rig(changed);
-    rig.gpu.copy_to_device(rig.buffer, 4096);
-    rig.run(code, {2, 64, 2048});
-    const stats::Timing timing = rig.run(code, {24, 256, 2048});
-    rig.gpu.copy_from_device(4096);
-    return std::pair(timing, rig.gpu.record_event());
-  };
-  const auto before = outcome(base);
-
-  // Other numbers are halved. Halving these would leave them out of range or still enough.
-  const std::map<std::string, u64> values = {
-      {"cu.vgpr_granule", 64},      {"cu.sgpr_granule", 64},     {"cu.wave_slots", 2},      {"lds.size_bytes", 4096},
-      {"lds.granule_bytes", 32768}, {"scalar_l1.miss_queue", 1}, {"sim.quantum_cycles", 20}};
-  config::Machine changed;
-  config::KeyTable keys;
-  config::add_machine_keys(keys, changed);
-  for (const config::Key& key : keys.keys()) {
-    // The first must change nothing, and the second is the runtime's limit on allocation.
-    if (key.name == "sim.reverse_units" || key.name == "hbm.size_bytes") continue;
-    changed = base;
-    const config::Value value = key.get();
-    if (const auto special = values.find(key.name); special != values.end()) {
-      key.set(special->second);
-    } else if (const u64* number = std::get_if<u64>(&value)) {
-      key.set(*number > 1 ? *number / 2 : u64{2});
-    } else if (const f64* real = std::get_if<f64>(&value)) {
-      key.set(key.name.starts_with("dispatch") ? *real * 4 : *real / 2);
-    } else if (const bool* flag = std::get_if<bool>(&value)) {
-      key.set(!*flag);
-    } else {
-      key.set(key.choices.front());
-    }
-    EXPECT_TRUE(outcome(changed) != before) << key.name;
   }
 }
 

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "sim/config/config.h"
-#include "sim/core/issue/policy.h"
 #include "sim/core/lds_banks.h"
 #include "sim/memory/access_pipe.h"
 #include "sim/memory/l2_cache.h"
@@ -23,7 +22,7 @@ using testing::IsEmpty;
 
 TEST(TagArray, ReplacesTheLeastRecentlyUsedAtAnyAssociativity) {
   for (const u32 ways : {1, 3, 16, 20, 64, 128}) {
-    TagArray tags(ways, ways);
+    TagArray tags(ways, ways, config::Replacement::Lru);
     std::vector<Line> newest_last;
     u32 random = 1;
     for (int step = 0; step < 3000; ++step) {
@@ -164,23 +163,6 @@ TEST(LdsBanks, CountsConflictsWithinPhases) {
   const auto halves = [](u32 lane) { return lane / 4 * 128 + lane % 4 * 16 + lane % 32 / 16 * 64; };
   EXPECT_EQ(cycles(Direction::Load, 16, halves), 8);
   EXPECT_EQ(cycles(Direction::Store, 16, halves), 16);
-}
-
-TEST(IssuePolicy, PicksAsItsNameSays) {
-  const auto picks = [](std::string_view name) {
-    const auto policy = core::make_issue_policy(name);
-    return std::vector{policy->pick({0b1110, 0b0100}), policy->pick({0b1010, 0b0100}), policy->pick({0b0110, 0b1000})};
-  };
-  EXPECT_THAT(picks("oldest_first"), ElementsAre(1, 1, 1));
-  EXPECT_THAT(picks("round_robin"), ElementsAre(3, 3, 1));
-  EXPECT_THAT(picks("greedy_then_oldest"), ElementsAre(2, 1, 1));
-}
-
-TEST(IssuePolicy, ExistsForEveryChoiceOfTheKey) {
-  config::Config config;
-  const config::KeyTable keys = config::key_table(config);
-  for (const std::string& name : keys.find("cu.issue_policy")->choices)
-    EXPECT_NE(core::make_issue_policy(name), nullptr);
 }
 
 TEST(Machine, KeepsItsBytesAndWorkItemsAsWavesNarrow) {

@@ -57,10 +57,12 @@ config::Machine machine(const std::vector<std::string>& settings, std::string_vi
   return config::load_config(gpu, settings).machine;
 }
 
-isa::CodeObject assemble(std::string_view body) {
+std::vector<u8> assemble_to_elf(std::string_view body) {
   const std::string text = std::string(kHead).append(body).append(kTail);
-  return isa::read_code_object(codegen::compile({.path = "test.s", .contents = text}, {}, {}).elf, "test.s");
+  return codegen::compile({.path = "test.s", .contents = text}, {}, {}).elf;
 }
+
+isa::CodeObject assemble(std::string_view body) { return isa::read_code_object(assemble_to_elf(body), "test.s"); }
 
 Rig::Rig(const config::Machine& machine, gpu::GpuOptions options)
     : machine(machine), buffer(memory.allocate(kBufferBytes)), gpu(machine, std::move(options)) {}

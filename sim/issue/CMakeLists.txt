@@ -1,0 +1,1 @@
+lanewise_library(issue USES lanewise_isa)
