@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(lanewise-fuzz ${sources})
+target_compile_options(lanewise-fuzz PRIVATE -fPIC)
+target_link_libraries(lanewise-fuzz PRIVATE lanewise_codegen lanewise_exec Boost::program_options)
+lanewise_use_precompiled(lanewise-fuzz library_headers)
+set_target_properties(lanewise-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
