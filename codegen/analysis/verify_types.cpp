@@ -104,7 +104,7 @@ class TypeRules {
       case Op::FSqrt:
       case Op::FAbs: return is_real(t) && takes({t});
       case Op::Select: return is_scalar(t) && takes({kBool, t, t});
-      case Op::Phi: return is_scalar(t) && all_are(t) && operands_.size() == instr_.blocks.size();
+      case Op::Phi: return !t.is_void() && all_are(t) && operands_.size() == instr_.blocks.size();
       case Op::Build: return t.is_vector() && operands_.size() == t.elements && all_are(t.element());
       case Op::Extract: return first_.is_vector() && instr_.imm < first_.elements && is(first_.element(), {first_});
       case Op::Machine: return !t.is_void() && instr_.opcode->is_vector_alu() && operands_.size() <= 4;

@@ -1,7 +1,7 @@
 // The IR's operations and their attributes.
 //
 // Arithmetic is on scalars, except that FAdd, FSub, FMul, Fma and FNeg also take two f32 or two f16, for the packed
-// instructions. Other vectors only pass through Build, Extract, Bitcast, Load, Store and Machine, and never a Phi.
+// instructions. Other vectors only pass through Build, Extract, Bitcast, Load, Store, Machine and Phi.
 // Nothing is poison: a shift count is taken modulo the width, and division by zero gives some value without a trap.
 // On i1 there are only And, Or, Xor, Select, Phi, ZExt, SExt and Trunc. "Expanded" operations are rewritten by the
 // `expand` pass; instruction selection takes the rest.

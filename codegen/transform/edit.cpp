@@ -35,7 +35,8 @@ void Replacements::apply() {
 bool is_movable(const Function& function, const Instr& instr) {
   const bool reads_mode = (instr.op >= Op::FAdd && instr.op <= Op::FCmp) ||
                           (instr.op >= Op::FpExt && instr.op <= Op::SToFp) || instr.op == Op::Machine;
-  return instr.is_pure() && !(reads_mode && function.dynamic_mode);
+  // A callee's address stays beside its call. Through a phi it could seem to differ between lanes.
+  return instr.is_pure() && instr.op != Op::FunctionAddress && !(reads_mode && function.dynamic_mode);
 }
 
 ValueId insert_before_terminator(Function& function, BlockId block, Instr instr) {
