@@ -220,7 +220,8 @@ class Flow {
   void jump_away() {
     const u32 next = new_block();
     const u32 roll = random_.below(100);
-    if (roll < 15) return end(choose(std::array{forward_target(), forward_target(), forward_target(), next}, next), next);
+    if (roll < 15)
+      return end(choose(std::array{forward_target(), forward_target(), forward_target(), next}, next), next);
     const bool continues = roll < 45 && !loops_.empty();
     const Loop loop = continues ? random_.pick(loops_) : Loop();
     const u32 target = continues ? loop.header : forward_target();

@@ -55,7 +55,8 @@ Style random_style(Random& random) {
               .block_length = random.pick<u32>({1, 1, 2, 3, 5})};
   const u32 chance = random.pick({15, 40, 100});
   for (const Operation& operation : all_operations()) {
-    if (random.percent(operation.family == Family::Divide ? chance / 3 : chance)) style.operations.push_back(&operation);
+    if (random.percent(operation.family == Family::Divide ? chance / 3 : chance))
+      style.operations.push_back(&operation);
   }
   for (const char* name : {"add", "add", "sub", "mul", "xor", "and", "or", "shl", "fadd", "fmul", "icmp ult"}) {
     style.operations.push_back(&operation_named(name));

@@ -66,8 +66,8 @@ Result clamped(Wide number, u32 bits, bool is_signed) {
 Wide whole(In x) { return std::isnan(f(x, 0)) ? 0 : static_cast<Wide>(std::clamp(f(x, 0), -0x1p70, 0x1p70)); }
 
 Result exact_whole(In x, bool is_signed) {
-  const bool fits = whole(x) >= (is_signed ? -Wide{sign_bit(x.result_bits)} : 0) &&
-                    whole(x) <= low_bits(x.result_bits - is_signed);
+  const bool fits =
+      whole(x) >= (is_signed ? -Wide{sign_bit(x.result_bits)} : 0) && whole(x) <= low_bits(x.result_bits - is_signed);
   return fits && !std::isnan(f(x, 0)) ? Result(whole(x)) : Result();
 }
 

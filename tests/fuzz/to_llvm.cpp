@@ -165,9 +165,11 @@ class Printer {
     }
     std::string cases;
     for (size_t i = 0; i < exit.cases.size(); ++i) {
-      cases += fmt::format(" {} {}, label %b{}", spell(function_.type_of(exit.operand)), exit.cases[i], exit.targets[i]);
+      cases +=
+          fmt::format(" {} {}, label %b{}", spell(function_.type_of(exit.operand)), exit.cases[i], exit.targets[i]);
     }
-    return fmt::format("switch {}, label %b{} [{} ]", typed(exit.operand, step.operands[0]), exit.targets.back(), cases);
+    return fmt::format("switch {}, label %b{} [{} ]", typed(exit.operand, step.operands[0]), exit.targets.back(),
+                       cases);
   }
 
   // Prints the arithmetic, and gives the typed pointer.

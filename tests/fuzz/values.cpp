@@ -216,8 +216,8 @@ Var Values::element_index(Type vector, bool uniform) {
 
 Var Values::insert(Var vector, bool uniform) {
   const Type type = function_.type_of(vector);
-  return emit({.kind = Kind::Insert, .operands = {vector, value(type.element(), uniform), element_index(type, uniform)}},
-              type);
+  return emit(
+      {.kind = Kind::Insert, .operands = {vector, value(type.element(), uniform), element_index(type, uniform)}}, type);
 }
 
 Var Values::reshape(Type type, bool uniform) {
