@@ -29,16 +29,15 @@ void require_full_waves(const Source& source, const isa::Target& target, std::st
 
 std::string contents_of(const Source& source) { return source.contents ? *source.contents : read_file(source.path); }
 
-Compilation from_machine_code(const Source& source, Language language, const isa::Target& target) {
-  require_full_waves(source, target, "machine code");
+Compilation from_machine_code(const Source& source, Language language) {
   const std::string code = contents_of(source);
   if (language == Language::Assembly) return {.elf = frontend::assemble(code, source.path), .assembly = code};
   return {.elf = {code.begin(), code.end()}};
 }
 
-void check_llvm_backend_request(const Source& source, Language language, const isa::Target& target,
-                                const Inspection& inspection) {
-  require_full_waves(source, target, "the code from codegen.backend=llvm");
+bool is_machine_code(Language language) { return language == Language::Assembly || language == Language::CodeObject; }
+
+void check_llvm_backend_request(const Source& source, Language language, const Inspection& inspection) {
   if (language == Language::Ir) bad_input("{}: codegen.backend=llvm cannot read Lanewise's own IR", source.path);
   if (!inspection.passes.empty() || !inspection.print_after.empty()) {
     bad_input("--passes and --print-after name the passes of codegen.backend=own, not llvm");
@@ -62,13 +61,21 @@ void run_own_backend(Unit unit, const Inspection& inspection, Compilation& resul
 
 }  // namespace
 
+void check_options(const Source& source, const isa::Target& target, const Options& options) {
+  check_disabled_passes(options);
+  if (is_machine_code(source.language ? *source.language : language_of(source.path))) {
+    require_full_waves(source, target, "machine code");
+  } else if (options.backend == Backend::Llvm) {
+    require_full_waves(source, target, "the code from codegen.backend=llvm");
+  }
+}
+
 Compilation compile(const Source& source, const isa::Target& target, const Options& options,
                     const Inspection& inspection) {
-  check_disabled_passes(options);
+  check_options(source, target, options);
   const Language language = source.language ? *source.language : language_of(source.path);
-  if (language == Language::Assembly || language == Language::CodeObject)
-    return from_machine_code(source, language, target);
-  if (options.backend == Backend::Llvm) check_llvm_backend_request(source, language, target, inspection);
+  if (is_machine_code(language)) return from_machine_code(source, language);
+  if (options.backend == Backend::Llvm) check_llvm_backend_request(source, language, inspection);
 
   Compilation result;
   if (language == Language::Ir) {

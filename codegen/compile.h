@@ -33,6 +33,9 @@ struct Compilation {
   double backend_seconds = 0;  // This process's CPU time, from optimised LLVM IR to the code object.
 };
 
+// Refuses what compile() would whatever the file holds, without reading it.
+void check_options(const Source& source, const isa::Target& target, const Options& options);
+
 // Throws an Error that names file:line for code that is wrong or unsupported.
 Compilation compile(const Source& source, const isa::Target& target, const Options& options,
                     const Inspection& inspection = {});

@@ -2,6 +2,7 @@
 
 #include "sim/cli/arguments.h"
 #include "sim/cli/output.h"
+#include "sim/cli/sweep_command.h"
 #include "sim/config/names.h"
 #include "sim/experiment/catalogue.h"
 #include "sim/experiment/compile_file.h"
@@ -126,6 +127,7 @@ std::vector<Command> commands() {
                     {"stats", "", "Print what each pass did."},
                     json}},
        compile},
+      {"sweep", sweep_syntax(), sweep_command},
       {"config",
        {.name = "lanewise config",
         .summary = "Print the resolved configuration, with each key explained.",
@@ -148,7 +150,7 @@ std::string overview() {
 }
 
 [[noreturn]] void refuse_command(const std::string& name) {
-  for (const char* unsupported : {"sweep", "compare", "regress", "correlate"}) {
+  for (const char* unsupported : {"compare", "regress", "correlate"}) {
     if (name == unsupported) bad_input("`lanewise {}` is not supported in this version", name);
   }
   std::vector<std::string> names;

@@ -5,6 +5,7 @@
 #include "sim/config/bundled.h"
 #include "sim/config/config.h"
 #include "sim/config/names.h"
+#include "sim/config/variations.h"
 #include "sim/config/yaml.h"
 
 namespace lanewise::config {
@@ -73,9 +74,14 @@ class Loader {
     }
   }
 
-  void apply_setting(std::string_view setting) {
+  void apply_setting(const yaml::Node& setting) {
     lines_in_file_.clear();
-    apply_entry(yaml::parse_setting(setting));
+    apply_entry(setting);
+  }
+
+  void restart_from(const Config& config) {
+    config_ = config;
+    history_.clear();
   }
 
   Config finish() const {
@@ -144,8 +150,18 @@ class Loader {
 Config load_config(std::string_view gpu, std::span<const std::string> settings) {
   Loader loader;
   loader.apply_file(find_gpu(std::string(gpu), gpu, "--gpu"));
-  for (const std::string& setting : settings) loader.apply_setting(setting);
+  for (const std::string& setting : settings) loader.apply_setting(yaml::parse_setting(setting));
   return loader.finish();
+}
+
+Variations variations_of(const yaml::Node& gpu) {
+  const auto loader = std::make_shared<Loader>();
+  loader->apply_file(find_gpu(gpu.text(), gpu.relative_path(), gpu.where()));
+  return [loader, base = loader->finish()](std::span<const yaml::Node* const> entries) {
+    loader->restart_from(base);
+    for (const yaml::Node* entry : entries) loader->apply_setting(*entry);
+    return loader->finish();
+  };
 }
 
 Config parse_config(std::string_view yaml, std::string_view name) {

@@ -18,6 +18,7 @@ struct Contents {
   const ElementType* type = nullptr;
   u64 count = 0;
   std::function<u64(u64 index)> bits_at;  // Empty if the description gives no values.
+  std::filesystem::path file;             // Where they come from, if that is a file.
 
   u64 bytes() const { return count * type->bytes; }
 

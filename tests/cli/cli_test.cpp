@@ -171,7 +171,6 @@ TEST_F(Cli, ListHelpAndVersion) {
 
 TEST_F(Cli, MistakesOnTheCommandLineAreRefusedByName) {
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
-      {{"sweep", "x.yaml"}, "`lanewise sweep` is not supported"},
       {{"run", "saxpy", "--html=r.html"}, "--html is not supported"},
       {{"compil"}, "did you mean compile?"},
       {{"run", "saxpi"}, "did you mean saxpy?"},

@@ -1,0 +1,37 @@
+// The files that results depend on.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace lanewise::sweep {
+
+// Reads each file once.
+class Inputs {
+ public:
+  // These give a digest of contents, which is the same wherever the files are.
+  const std::string& file(const std::filesystem::path& path);
+  const std::string& source(const std::filesystem::path& path);  // With the files that it includes in quotes.
+  std::string build();                                           // Lanewise's own programs and device functions.
+
+  // One that has been written since it was read, if there is any.
+  std::optional<std::filesystem::path> changed() const;
+
+ private:
+  struct File {
+    std::string digest;
+    std::filesystem::file_time_type written;
+  };
+
+  std::map<std::filesystem::path, File> files_;
+  std::map<std::filesystem::path, std::string> sources_;
+};
+
+// The executable that runs points.
+std::filesystem::path lanewise_program();
+
+}  // namespace lanewise::sweep

@@ -1,0 +1,2 @@
+lanewise_tests(sweep USES lanewise_report)
+add_dependencies(sweep_tests lanewise)
