@@ -53,8 +53,9 @@ std::optional<isa::Instruction> joined_spills(isa::Instruction low, const isa::I
   return low.modifiers == high.modifiers ? std::optional(low) : std::nullopt;
 }
 
-std::optional<isa::Instruction> joined(const isa::Instruction& first, const isa::Instruction& second) {
+std::optional<isa::Instruction> joined(const isa::Instruction& first, isa::Instruction second) {
   if (first.op->format == isa::Format::Scratch) return joined_spills(first, second);
+  if (second.src[0] == first.dst) second.src[0] = first.src[0];  // A constant is made once, and then copied.
   const std::optional<isa::Instruction> move =
       first.dst.value % 2 == 0 ? joined_moves(first, second) : joined_moves(second, first);
   return move && isa::why_illegal(*move).empty() ? move : std::nullopt;

@@ -257,6 +257,8 @@ class Spiller {
     }
     const auto last = candidates.begin() + std::min(excess, std::ssize(candidates));
     std::ranges::partial_sort(candidates, last, std::greater());
+    // The lanes of a tuple then get adjacent slots, and one store can take them all.
+    std::ranges::sort(candidates.begin(), last, {}, [](const auto& candidate) { return candidate.second; });
     for (const auto& [score, value] : std::span(candidates.begin(), last)) {
       if (!is_constant(value)) ensure_in_slot(now_[value], out);
       now_[value].reg = {};
