@@ -16,6 +16,7 @@ u32 hoist_invariants(ir::Function& function);
 
 u32 normalize(ir::Function& function);
 u32 simplify_loops(ir::Function& function);
+u32 flatten_chains(ir::Function& function);
 u32 close_loops(ir::Function& function);
 u32 structurize(ir::Function& function, UniformRegions uniform_regions);
 

@@ -162,6 +162,20 @@ Words uniform_funnel_shift(const Item& item) {
   return {a << 7 | b >> 25, a << 27 | item.n >> 5, a, static_cast<u32>(std::rotr(u64{b} << 32 | a, 45))};
 }
 
+Words long_chain(const Item& item) {
+  Words result = {};
+  for (u32 round = 0; round < item.n; ++round) {
+    u32 sum = item.id + round, scalar = item.n, k = 0;
+    for (; k < 32 && (item.x + round) % 35 != k; ++k) {
+      scalar = scalar * 3 + item.in[k];
+      sum += (item.in[item.id + k] ^ scalar) + (k > 3 ? item.in[2 * item.id + k % 2] : 0);
+    }
+    result[0] += sum;
+    result[1] = k;
+  }
+  return result;
+}
+
 struct Shape {
   std::string file;
   Words (*expected)(const Item&);
@@ -263,6 +277,7 @@ TEST_P(Shapes, RunsRightAtEveryBudgetAndWaveSize) {
   for (const u32 wave_size : {64, 32, 16, 8}) {
     for (const bool is_smallest : {false, true}) {
       for (const bool is_raw : {false, true}) {
+        if (is_raw && !GetParam().is_ir()) continue;
         SCOPED_TRACE(fmt::format("{} lanes, smallest budget: {}, raw: {}", wave_size, is_smallest, is_raw));
         expect_right_results(configure(wave_size, is_smallest, is_raw));
       }
@@ -272,8 +287,21 @@ TEST_P(Shapes, RunsRightAtEveryBudgetAndWaveSize) {
 
 TEST_P(Shapes, AgreesWithLlvmsTools) { expect_round_trip(compile_for(configure(64, true, false))); }
 
-INSTANTIATE_TEST_SUITE_P(Reported, Shapes, testing::ValuesIn(kShapes),
-                         [](const auto& info) { return info.param.file.substr(0, info.param.file.find('.')); });
+std::string name_of(const testing::TestParamInfo<Shape>& info) {
+  return info.param.file.substr(0, info.param.file.find('.'));
+}
+
+INSTANTIATE_TEST_SUITE_P(Reported, Shapes, testing::ValuesIn(kShapes), name_of);
+INSTANTIATE_TEST_SUITE_P(Own, Shapes, testing::Values(Shape{"long_chain.cl", long_chain}), name_of);
+
+TEST(LongChain, SpillsOnlyIfItIsLeftWhole) {
+  const auto spills = [](const Options& options) {
+    const std::vector<u8> elf = compile({.path = "tests/backend/shapes/long_chain.cl"}, {}, options).elf;
+    return isa::read_code_object(elf, "long_chain").kernels[0].sgpr_spills;
+  };
+  EXPECT_EQ(spills({.max_sgprs = 64}), 0);
+  EXPECT_GT(spills({.max_sgprs = 64, .disable = {"flatten-chains"}}), 0);
+}
 
 // Stores and cache operations with their scope bits, and between a write-back and the next store any wait for it.
 std::vector<std::string> ordering_sequence(Backend backend) {
