@@ -49,6 +49,10 @@ u32 fold_empty_guards(Function& function) {
     }
     if (next[0] != next[1] || next[0] != function.layout[end]) continue;
 
+    // There is no select of vectors.
+    if (std::ranges::any_of(function.phis(next[0]), [&](ValueId id) { return function[id].type.is_vector(); }))
+      continue;
+
     select_at_join(function, head, next[0], branch.blocks[0] == next[0] ? head : branch.blocks[0], replacements);
     make_jump(branch, next[0]);
     while (i + 1 < end) is_folded[function.layout[++i]] = true;
