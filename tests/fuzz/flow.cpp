@@ -1,4 +1,5 @@
-// Every cycle passes a counter that is reset only before it, so every function ends.
+// Every cycle passes a counter that is reset only before it, so every function ends. The exception is a block that
+// jumps to itself, which like `unreachable` becomes a return if a thread gets there.
 #include "tests/fuzz/flow.h"
 
 #include <algorithm>
@@ -89,7 +90,8 @@ class Flow {
   // Whether there is an iteration left.
   Var count_up(const Counter& counter) {
     const Type type = function_.type_of(counter.count);
-    values_.assign(counter.count, values_.compute("add", type, {counter.count, values_.constant(type, 1)}));
+    values_.assign(counter.count, values_.compute(random_.pick({"add", "add nuw", "add nsw"}), type,
+                                                  {counter.count, values_.constant(type, 1)}));
     return values_.compute(random_.pick({"icmp ule", "icmp sle", "icmp ult"}), kBool, {counter.count, counter.limit});
   }
 
@@ -213,7 +215,8 @@ class Flow {
     }
     if (random_.percent(75)) return gotos_.emplace_back(new_block());
     const u32 last = new_block();
-    if (random_.percent(40)) function_.blocks[last].exit.kind = Exit::Kind::Unreachable;
+    function_.blocks[last].exit =
+        random_.pick({Exit(), Exit(), Exit{.kind = Exit::Kind::Unreachable}, Exit::jump(last)});
     return last;
   }
 

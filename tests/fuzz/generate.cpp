@@ -33,6 +33,7 @@ Settings random_settings(Random& random) {
 std::vector<Type> random_types(Random& random) {
   std::vector<Type> types = {kI32};
   if (random.percent(70)) types.push_back(kBool);
+  if (random.percent(10)) types.push_back({.bits = random.pick<u8>({3, 12, 24, 33, 48})});
   const u32 floats = random.pick({0, 30, 70});
   const u32 vectors = random.pick({0, 30, 70});
   for (u32 count = random.below(5); count > 0; --count) {
@@ -51,6 +52,7 @@ Style random_style(Random& random) {
               .undefined = random.pick<u32>({0, 0, 5, 25}),
               .directed = random.pick<u32>({0, 15, 60}),
               .flat = random.pick<u32>({0, 0, 0, 30}),
+              .detours = random.pick<u32>({0, 0, 0, 30}),
               .jumps = random.pick<u32>({0, 10, 30}),
               .block_length = random.pick<u32>({1, 1, 2, 3, 5})};
   const u32 chance = random.pick({15, 40, 100});
@@ -61,6 +63,12 @@ Style random_style(Random& random) {
   for (const char* name : {"add", "add", "sub", "mul", "xor", "and", "or", "shl", "fadd", "fmul", "icmp ult"}) {
     style.operations.push_back(&operation_named(name));
   }
+  const Family favourite = random.pick(all_operations()).family;
+  for (const Operation& operation : all_operations()) {
+    if (operation.family == favourite && favourite != Family::Divide)
+      style.operations.insert(style.operations.end(), 3, &operation);
+  }
+  if (random.percent(30)) style.operations.insert(style.operations.end(), 6, &operation_named("fptrunc"));
   for (const Space space : {Space::Output, Space::Private, Space::Lds}) {
     if (random.percent(20)) style.arrays.push_back(space);
   }
@@ -83,6 +91,9 @@ Program random_program(Random& random, const Settings& settings) {
   Program program{.functions = std::vector<Function>(random.percent(15) ? random.between(2, 3) : 1),
                   .groups = random.percent(25) ? 2U : 1U,
                   .group_size = random.pick({wave, random.between(1, wave), wave + random.between(1, 16)}),
+                  .rounding = random.percent(8) ? random.pick({Rounding::Up, Rounding::Down, Rounding::TowardZero})
+                                                : Rounding::Default,
+                  .frame_padding = random.percent(6) ? random.pick<u32>({3968, 4096, 5008}) : 0,
                   .input_is_constant = random.percent(50)};
   const Style style = random_style(random);
   for (u32 function = program.functions.size(); function-- > 0;) {
@@ -94,12 +105,15 @@ Program random_program(Random& random, const Settings& settings) {
   return program;
 }
 
-void remove(const Misstep& misstep, Program& program) {
+void repair(const Misstep& misstep, Program& program) {
   Block& block = program.functions[misstep.function].blocks[misstep.block];
-  if (misstep.statement < block.statements.size()) {
-    block.statements.erase(block.statements.begin() + misstep.statement);
+  const auto statement = block.statements.begin() + misstep.statement;
+  if (statement == block.statements.end()) {
+    block.exit = block.exit.operand == kNoVar ? Exit() : Exit::jump(block.exit.targets.back());
+  } else if (statement->operation != nullptr && statement->operation->plain_name() != statement->operation->name) {
+    statement->operation = &operation_named(statement->operation->plain_name());
   } else {
-    block.exit = block.exit.targets.empty() ? Exit() : Exit::jump(block.exit.targets.back());
+    block.statements.erase(statement);
   }
 }
 
@@ -113,7 +127,7 @@ Sample generate(u64 seed, const std::vector<std::string>& disable) {
     auto outcome = make_case(program, settings);
     if (auto* test = std::get_if<Case>(&outcome)) return {std::move(program), std::move(settings), std::move(*test)};
     if (const auto* misstep = std::get_if<Misstep>(&outcome)) {
-      remove(*misstep, program);
+      repair(*misstep, program);
     } else {
       program = random_program(random, settings);
     }

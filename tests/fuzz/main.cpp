@@ -54,12 +54,19 @@ int run_seeds(const Request& request) {
   while (done < request.count && failures < request.failures) {
     const u64 batch = std::min(kBatch, request.count - done);
     const u64 end = done + batch;
-    if (!check_seeds(request, request.first + done, batch)) done = end;
+    const u64 earlier_failures = failures;
+    const auto batch_complaint = check_seeds(request, request.first + done, batch);
+    if (!batch_complaint) done = end;
     for (; done < end && failures < request.failures; ++done) {
       const auto complaint = check_seeds(request, request.first + done, 1);
       if (!complaint) continue;
       ++failures;
       report(request, request.first + done, *complaint);
+    }
+    if (batch_complaint && failures == earlier_failures) {
+      ++failures;
+      fmt::print("the {} seeds from {} fail only in one process: {}\n", batch, request.first + end - batch,
+                 *batch_complaint);
     }
     if (done % kProgressInterval == 0 && done < request.count) fmt::print("{} kernels, {} failed\n", done, failures);
   }

@@ -65,10 +65,13 @@ Result clamped(Wide number, u32 bits, bool is_signed) {
 
 Wide whole(In x) { return std::isnan(f(x, 0)) ? 0 : static_cast<Wide>(std::clamp(f(x, 0), -0x1p70, 0x1p70)); }
 
+Result if_fits(Wide number, u32 bits, bool is_signed) {
+  const Wide most = low_bits(bits - is_signed);
+  return number >= (is_signed ? -most - 1 : 0) && number <= most ? Result(number) : Result();
+}
+
 Result exact_whole(In x, bool is_signed) {
-  const bool fits =
-      whole(x) >= (is_signed ? -Wide{sign_bit(x.result_bits)} : 0) && whole(x) <= low_bits(x.result_bits - is_signed);
-  return fits && !std::isnan(f(x, 0)) ? Result(whole(x)) : Result();
+  return std::isnan(f(x, 0)) ? Result() : if_fits(whole(x), x.result_bits, is_signed);
 }
 
 Result if_shift_fits(In x, u64 result) { return u(x, 1) < x.bits ? Result(result) : Result(); }
@@ -104,6 +107,15 @@ constexpr Operation kOperations[] = {
     {"shl", Shift, 2, [](In x) { return if_shift_fits(x, u(x, 0) << u(x, 1) % 64); }},
     {"lshr", Shift, 2, [](In x) { return if_shift_fits(x, u(x, 0) >> u(x, 1) % 64); }},
     {"ashr", Shift, 2, [](In x) { return if_shift_fits(x, s(x, 0) >> u(x, 1) % 64); }},
+    {"add nuw", Integer, 2, [](In x) { return if_fits(Wide{u(x, 0)} + u(x, 1), x.bits, false); }},
+    {"add nsw", Integer, 2, [](In x) { return if_fits(Wide{s(x, 0)} + s(x, 1), x.bits, true); }},
+    {"sub nuw", Integer, 2, [](In x) { return if_fits(Wide{u(x, 0)} - u(x, 1), x.bits, false); }},
+    {"sub nsw", Integer, 2, [](In x) { return if_fits(Wide{s(x, 0)} - s(x, 1), x.bits, true); }},
+    {"mul nuw", Integer, 2, [](In x) { return if_fits(__uint128_t{u(x, 0)} * u(x, 1), x.bits, false); }},
+    {"mul nsw", Integer, 2, [](In x) { return if_fits(Wide{s(x, 0)} * s(x, 1), x.bits, true); }},
+    {"shl nuw", Shift, 2, [](In x) { return u(x, 1) < x.bits ? if_fits(Wide{u(x, 0)} << u(x, 1), x.bits, false) : Result(); }},
+    {"shl nsw", Shift, 2, [](In x) { return u(x, 1) < x.bits ? if_fits(Wide{s(x, 0)} << u(x, 1), x.bits, true) : Result(); }},
+    {"or disjoint", Integer, 2, [](In x) { return (u(x, 0) & u(x, 1)) == 0 ? Result(u(x, 0) | u(x, 1)) : Result(); }},
     {"udiv", Divide, 2, [](In x) { return u(x, 1) != 0 ? Result(u(x, 0) / u(x, 1)) : Result(); }},
     {"urem", Divide, 2, [](In x) { return u(x, 1) != 0 ? Result(u(x, 0) % u(x, 1)) : Result(); }},
     {"sdiv", Divide, 2, [](In x) { return divides_signed(x) ? Result(s(x, 0) / s(x, 1)) : Result(); }},
@@ -123,7 +135,7 @@ constexpr Operation kOperations[] = {
     {"llvm.floor", Float, 1, [](In x) { return real(x, std::floor(f(x, 0))); }},
     {"llvm.ceil", Float, 1, [](In x) { return real(x, std::ceil(f(x, 0))); }},
     {"llvm.trunc", Float, 1, [](In x) { return real(x, std::trunc(f(x, 0))); }},
-    {"llvm.rint", Float, 1, [](In x) { return real(x, std::nearbyint(f(x, 0))); }},
+    {"llvm.rint", Float, 1, [](In x) { return real(x, std::nearbyint(f(x, 0))); }, true},
 
     {"icmp eq", IntCompare, 2, [](In x) -> Result { return u(x, 0) == u(x, 1); }},
     {"icmp ne", IntCompare, 2, [](In x) -> Result { return u(x, 0) != u(x, 1); }},
@@ -149,6 +161,7 @@ constexpr Operation kOperations[] = {
     {"fcmp une", FloatCompare, 2, [](In x) -> Result { return f(x, 0) != f(x, 1); }},
 
     {"zext", Extend, 1, [](In x) -> Result { return u(x, 0); }},
+    {"zext nneg", Extend, 1, [](In x) { return s(x, 0) >= 0 ? Result(u(x, 0)) : Result(); }},
     {"sext", Extend, 1, [](In x) -> Result { return s(x, 0); }},
     {"trunc", Truncate, 1, [](In x) -> Result { return u(x, 0); }},
     {"fpext", FloatExtend, 1, [](In x) { return real(x, f(x, 0)); }},

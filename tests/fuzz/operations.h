@@ -42,6 +42,11 @@ struct Operation {
   bool rounds = false;             // There is a constrained intrinsic of this name.
   std::string_view atomic;         // Its name in atomicrmw, if it has one.
   std::string_view last_argument;  // Of an intrinsic.
+
+  // A name such as "add nsw" is the plain instruction with a promise.
+  std::string_view plain_name() const {
+    return family == Family::IntCompare || family == Family::FloatCompare ? name : name.substr(0, name.find(' '));
+  }
 };
 
 std::span<const Operation> all_operations();

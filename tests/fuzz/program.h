@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct Type {
   u8 count = 1;
 
   bool is_bool() const { return bits == 1; }
+  bool is_storable() const { return bits >= 8 && std::has_single_bit(bits); }
+  Type storable() const { return {is_float, std::bit_ceil(std::max<u8>(bits, 8)), count}; }
   Type times(u32 elements) const { return {is_float, bits, static_cast<u8>(elements)}; }
   Type element() const { return times(1); }
   u32 bytes() const { return bits / 8 * count; }
@@ -60,6 +63,8 @@ struct Statement {
     Copy,
     Select,
     Bitcast,
+    Ballot,   // The lane's own bit of it, which is the operand again.
+    Permute,  // From the lane itself.
     Extract,  // Vector, index.
     Insert,   // Vector, element, index.
     Shuffle,
@@ -84,6 +89,7 @@ struct Statement {
   Space space = Space::Input;
   u32 offset = 0;
   u32 stride = 0;
+  i32 detour = 0;  // Added to the base first, and taken off again last.
   bool is_flat = false;
 
   bool is_access() const { return kind == Kind::Load || kind == Kind::Store || kind == Kind::Atomic; }
@@ -127,8 +133,10 @@ struct Program {
   std::vector<Function> functions;  // The kernel is first, and is given its parameters' initial values.
   u32 groups = 1;
   u32 group_size = 64;
-  u32 output_bytes = kArrayBytes;  // Of one thread's slice.
-  bool input_is_constant = false;  // In the constant address space, rather than the global one.
+  u32 output_bytes = kArrayBytes;         // Of one thread's slice.
+  Rounding rounding = Rounding::Default;  // Any other is set at run time, for the whole kernel.
+  u32 frame_padding = 0;                  // Private bytes that put spills beyond the reach of an offset field.
+  bool input_is_constant = false;         // In the constant address space, rather than the global one.
 };
 
 std::string to_llvm(const Program& program);

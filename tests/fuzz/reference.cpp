@@ -74,6 +74,7 @@ class Thread {
       }
       place_ = {callee, index, static_cast<u32>(block.statements.size())};
       if (block.exit.kind == Exit::Kind::Return) return function.result == kNoVar ? Value() : frame[function.result];
+      require(block.exit.kind != Exit::Kind::Jump || block.exit.targets[0] != index);
       index = follow(block.exit, frame);
     }
   }
@@ -104,11 +105,13 @@ class Thread {
   }
 
   Value compute(const Statement& statement, std::span<const Value* const> in, Type from, Type to) const {
-    const bool is_directed = statement.rounding != Rounding::Default;
-    if (is_directed) std::fesetround(kHostRounding[static_cast<u32>(statement.rounding)]);
+    const Rounding rounding = statement.rounding != Rounding::Default ? statement.rounding : program_.rounding;
+    const bool is_directed = rounding != Rounding::Default && statement.operation->rounds;
+    if (is_directed) std::fesetround(kHostRounding[static_cast<u32>(rounding)]);
     const Value value = apply(*statement.operation, in, from, to);
     if (is_directed) std::fesetround(FE_TONEAREST);
-    require(statement.operation->family != Family::Divide || value.defined == low_bits(to.count));
+    const bool promises = statement.operation->plain_name() != statement.operation->name;
+    require(value.defined == low_bits(to.count) || (statement.operation->family != Family::Divide && !promises));
     return value;
   }
 
@@ -120,6 +123,8 @@ class Thread {
     Value value;
     switch (statement.kind) {
       case Kind::Compute: return compute(statement, in, operand_type(0), type);
+      case Kind::Ballot: known(*in[0]); [[fallthrough]];
+      case Kind::Permute:
       case Kind::Copy: return *in[0];
       case Kind::Select:
         for (u32 i = 0; i < type.count; ++i) {

@@ -8,7 +8,7 @@
 
 namespace lanewise::fuzz {
 
-// Where a thread did something that LLVM leaves undefined, such as branching on poison.
+// Where a thread did something that LLVM leaves undefined, such as branching on poison, or broke a promise.
 struct Misstep {
   u32 function = 0;
   u32 block = 0;

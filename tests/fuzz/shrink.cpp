@@ -118,6 +118,8 @@ class Shrinker {
   }
 
   void shrink_launch() {
+    attempt([](Sample& sample) { sample.program.rounding = Rounding::Default; });
+    attempt([](Sample& sample) { sample.program.frame_padding = 0; });
     attempt([](Sample& sample) { sample.program.groups = 1; });
     for (u32 size = 2; size < best_.program.group_size; size *= 2) {
       attempt([&](Sample& sample) { sample.program.group_size = size; });

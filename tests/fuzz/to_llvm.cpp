@@ -12,7 +12,7 @@ namespace {
 using Kind = Statement::Kind;
 
 constexpr std::string_view kBases[] = {"%input", "%output", "%private", "%lds"};  // By Space.
-constexpr std::string_view kRoundings[] = {"", "upward", "downward", "towardzero"};
+constexpr std::string_view kRoundings[] = {"dynamic", "upward", "downward", "towardzero"};
 
 template <class Text>
 std::string list(size_t count, Text text_at) {
@@ -106,9 +106,18 @@ class Printer {
     return list(function_.params.size(), [&](u32 i) { return typed(function_.params[i], function_.params[i]); });
   }
 
+  std::string_view strictness() const { return program_.rounding == Rounding::Default ? "" : " strictfp"; }
+
+  void pad_frame() {
+    if (program_.frame_padding == 0) return;
+    line("%padding = alloca [{} x i8], align 16, addrspace(5)", program_.frame_padding);
+    line("store volatile i32 0, ptr addrspace(5) %padding");
+  }
+
   void print_function_start() {
-    text_ += fmt::format("define internal {} @f{}({}) noinline {{\nb0:\n", spell(function_.type_of(function_.result)),
-                         index_, with_bases(params(), index_));
+    text_ += fmt::format("define internal {} @f{}({}) noinline{} {{\nb0:\n", spell(function_.type_of(function_.result)),
+                         index_, with_bases(params(), index_), strictness());
+    pad_frame();
   }
 
   void print_kernel_start() {
@@ -119,10 +128,14 @@ class Printer {
     }
     text_ += fmt::format(
         "define amdgpu_kernel void @kernel(ptr addrspace(1) noalias %outputs, {} noalias readonly %input{}{}) "
-        "\"amdgpu-flat-work-group-size\"=\"1,{}\" {{\nb0:\n",
-        pointer(Space::Input), function_.params.empty() ? "" : ", ", params(), program_.group_size);
+        "\"amdgpu-flat-work-group-size\"=\"1,{}\"{} {{\nb0:\n",
+        pointer(Space::Input), function_.params.empty() ? "" : ", ", params(), program_.group_size, strictness());
+    pad_frame();
     if (includes(spaces, Space::Private)) line("%private = alloca [{} x i8], align 16, addrspace(5)", kArrayBytes);
     line("%item = call i32 @llvm.amdgcn.workitem.id.x()");
+    if (program_.rounding != Rounding::Default) {
+      line("call void @llvm.set.rounding(i32 {})", (static_cast<u32>(program_.rounding) + 1) % 4);
+    }
     if (program_.groups > 1) {
       line("%group = call i32 @llvm.amdgcn.workgroup.id.x()");
       line("%first = mul i32 %group, {}", program_.group_size);
@@ -184,19 +197,35 @@ class Printer {
       type = "ptr";
       next('f', fmt::format("addrspacecast {} to ptr", place));
     }
+    const std::string_view step_by = access.detour == 0 ? "getelementptr inbounds" : "getelementptr";
+    if (access.detour != 0) next('d', fmt::format("getelementptr i8, {}, i32 {}", place, access.detour));
     if (access.stride != 0) {
-      next('p', fmt::format("getelementptr inbounds [{} x i8], {}, {}", access.stride, place,
+      next('p', fmt::format("{} [{} x i8], {}, {}", step_by, access.stride, place,
                             typed(access.operands[0], step.operands[0])));
     }
-    if (access.offset != 0) next('q', fmt::format("getelementptr inbounds i8, {}, i32 {}", place, access.offset));
+    const i32 offset = static_cast<i32>(access.offset) - access.detour;
+    if (offset != 0) next('q', fmt::format("{} i8, {}, i32 {}", step_by, place, offset));
     return place;
+  }
+
+  std::string round_trip(const Statement& statement, Ssa::Id id, const std::string& operand) {
+    line("%low{} = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)", id);
+    line("%lane{0} = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %low{0})", id);
+    if (statement.kind == Kind::Permute) {
+      line("%byte{0} = shl i32 %lane{0}, 2", id);
+      return fmt::format("call i32 @llvm.amdgcn.ds.bpermute(i32 %byte{}, {})", id, operand);
+    }
+    line("%votes{} = call i64 @llvm.amdgcn.ballot({})", id, operand);
+    line("%shift{0} = zext i32 %lane{0} to i64", id);
+    line("%own{0} = lshr i64 %votes{0}, %shift{0}", id);
+    return fmt::format("trunc i64 %own{} to i1", id);
   }
 
   std::string computation(const Statement& statement, const Ssa::Step& step, const std::string& operands) const {
     const Operation& operation = *statement.operation;
     const std::string type = spell(function_.type_of(statement.result));
     const bool is_intrinsic = operation.name.starts_with("llvm.");
-    if (statement.rounding != Rounding::Default) {
+    if (statement.rounding != Rounding::Default || (operation.rounds && program_.rounding != Rounding::Default)) {
       const std::string rounding = fmt::format("metadata !\"round.{}\"", kRoundings[u32(statement.rounding)]);
       return fmt::format("call {} @llvm.experimental.constrained.{}({}, {}, metadata !\"fpexcept.ignore\")", type,
                          operation.name.substr(is_intrinsic ? 5 : 0), operands, rounding);
@@ -220,6 +249,8 @@ class Printer {
       case Kind::Copy: return "";
       case Kind::Select: return "select " + operands;
       case Kind::Bitcast: return fmt::format("bitcast {} to {}", operands, type);
+      case Kind::Ballot:
+      case Kind::Permute: return round_trip(statement, step.result, operands);
       case Kind::Extract: return "extractelement " + operands;
       case Kind::Insert: return "insertelement " + operands;
       case Kind::Shuffle: {

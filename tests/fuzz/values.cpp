@@ -22,7 +22,7 @@ Values::Values(Random& random, const Style& style, Program& program, u32 functio
   for (u32 count = random.below(is_kernel ? 5 : 4); count > 0; --count) {
     Type type = random.pick(style.types);
     if (type.bytes() > (is_kernel ? 16 : 8)) type = type.element();
-    if (type.is_bool()) type = is_kernel ? kI32 : kBool;
+    if (!type.is_storable()) type = is_kernel ? kI32 : type.element();
     function_.params.push_back(function_.add(type, random_value(type, false)));
     pool_.push_back({.variable = function_.params.back(), .uniform = is_kernel, .is_read = true});
   }
@@ -44,9 +44,10 @@ u64 Values::random_element(Type type) {
   }
   const u64 power = u64{1} << random_.below(type.bits);
   const u64 top = u64{1} << (type.bits - 1);
-  return low_bits(type.bits) & random_.pick<u64>({random_.below(4), random_.below(70), -u64{random_.below(20)}, power,
-                                                  power - 1, -power, top - random_.below(2), random_.bits(),
-                                                  random_.bits() >> 32, float_bits(1, std::max<u32>(type.bits, 16))});
+  return low_bits(type.bits) &
+         random_.pick<u64>({random_.below(4), random_.below(70), -u64{random_.below(20)}, power, power - 1, -power,
+                            top - random_.below(2), random_.bits(), random_.bits() >> 32,
+                            float_bits(1, std::max<u32>(type.storable().bits, 16))});
 }
 
 Value Values::random_value(Type type, bool may_be_undefined) {
@@ -61,7 +62,7 @@ Value Values::random_value(Type type, bool may_be_undefined) {
 
 Type Values::random_integer() {
   const Type type = random_.pick(style_.types).element();
-  return type.is_float || type.is_bool() ? kI32 : type;
+  return type.is_float || !type.is_storable() ? kI32 : type;
 }
 
 Var Values::emit(Statement statement) {
@@ -138,7 +139,9 @@ Var Values::fresh(Type type, bool uniform) {
     result = select(chooser, if_true, value(type, uniform));
   } else if (roll < (type.count > 1 ? 40 : 18)) {
     result = reshape(type, uniform);
-  } else if (roll < 75 || type.is_bool()) {
+  } else if (roll < 21 && !uniform) {
+    result = through_wave(type);
+  } else if (roll < 75 || !type.is_storable()) {
     result = arithmetic(type, uniform);
   } else if (roll < 80) {
     result = bitcast(type, uniform);
@@ -150,13 +153,16 @@ Var Values::fresh(Type type, bool uniform) {
 }
 
 Var Values::leaf(Type type, bool uniform) {
-  if (!type.is_bool()) return emit(access(Kind::Load, Space::Input, type, uniform), type);
+  if (type.is_storable()) return emit(access(Kind::Load, Space::Input, type, uniform), type);
+  if (!type.is_bool()) return compute("trunc", type, {leaf(type.storable(), uniform)});
   const Type source = random_integer().times(type.count);
   return compute("icmp slt", type, {leaf(source, uniform), constant(source, 9)});
 }
 
 std::optional<Type> Values::operand_type(const Operation& operation, Type result) {
-  const Type other = random_.pick(style_.types).times(result.count);
+  const Type any{random_.percent(60), random_.pick<u8>({16, 32, 64})};
+  const bool converts = operation.family >= Family::Extend;
+  const Type other = (converts && random_.percent(60) ? any : random_.pick(style_.types)).times(result.count);
   const auto only_if = [](bool fits, Type type) { return fits ? std::optional(type) : std::nullopt; };
   const bool is_number = !result.is_float && !result.is_bool();
   switch (operation.family) {
@@ -172,7 +178,7 @@ std::optional<Type> Values::operand_type(const Operation& operation, Type result
     case Family::FloatExtend: return only_if(result.is_float && other.is_float && other.bits < result.bits, other);
     case Family::FloatTruncate: return only_if(result.is_float && other.is_float && other.bits > result.bits, other);
     case Family::IntToFloat: return only_if(result.is_float && !other.is_float, other);
-    case Family::FloatToInt: return only_if(is_number && other.is_float, other);
+    case Family::FloatToInt: return only_if(is_number && result.is_storable() && other.is_float, other);
   }
   return std::nullopt;
 }
@@ -183,7 +189,7 @@ Var Values::second_operand(const Operation& operation, Type type, bool uniform) 
   }
   if (random_.percent(operation.family == Family::Divide ? 50 : 15)) return constant(type, random_element(type));
   if (operation.family != Family::Divide) return value(type, uniform);
-  return compute("or", type, {value(type, uniform), constant(type, random_.pick({1, 2, 64}))});
+  return compute("or", type, {value(type, uniform), constant(type, random_.pick({1, 2, 4}))});
 }
 
 // With `first`, the operation is one that takes it.
@@ -234,9 +240,15 @@ Var Values::reshape(Type type, bool uniform) {
   return emit(std::move(shuffle), type);
 }
 
+Var Values::through_wave(Type type) {
+  if (type != kBool && type != kI32) return kNoVar;
+  return emit({.kind = type == kBool ? Kind::Ballot : Kind::Permute, .operands = {value(type, random_.percent(30))}},
+              type);
+}
+
 Var Values::bitcast(Type type, bool uniform) {
   const Type element = random_.pick(style_.types).element();
-  if (element.is_bool() || element == type.element() || type.bytes() % element.bytes() != 0) return kNoVar;
+  if (!element.is_storable() || element == type.element() || type.bytes() % element.bytes() != 0) return kNoVar;
   const u32 count = type.bytes() / element.bytes();
   if (count > kMostElements) return kNoVar;
   return emit({.kind = Kind::Bitcast, .operands = {value(element.times(count), uniform)}}, type);
@@ -253,6 +265,9 @@ Statement Values::access(Kind kind, Space space, Type type, bool uniform) {
                       .space = space,
                       .offset = section + random_.below(steps - mask + 1) * step,
                       .stride = is_indexed ? step : 0,
+                      .detour = random_.percent(style_.detours)
+                                    ? random_.pick({1, -1}) * random_.pick({3, 16, 4000, 4100, 70000, 1 << 21})
+                                    : 0,
                       .is_flat = random_.percent(style_.flat)};
   if (!is_indexed) {
     statement.operands = {constant(kI32, 0)};
@@ -268,15 +283,15 @@ Statement Values::access(Kind kind, Space space, Type type, bool uniform) {
 
 void Values::add_store() {
   const Type type = random_.pick(style_.types);
-  if (type.is_bool()) return;
+  if (!type.is_storable()) return;
   Statement store = access(Kind::Store, random_.pick(style_.arrays), type, random_.percent(40));
   store.operands.push_back(value(type, random_.percent(style_.uniform_values)));
   emit(std::move(store));
 }
 
 void Values::add_atomic() {
-  const Operation* operation = random_.pick(style_.operations);
-  if (operation->atomic.empty()) return;
+  const Operation* operation = nullptr;
+  while (operation == nullptr || operation->atomic.empty()) operation = random_.pick(style_.operations);
   const Type type = random_integer();
   Statement atomic = access(Kind::Atomic, random_.pick(style_.arrays), type, random_.percent(40));
   if (atomic.space == Space::Private) atomic.space = Space::Output;
@@ -361,8 +376,8 @@ void Values::fill_arrays() {
 
 void Values::observe(Var variable) {
   Type type = function_.type_of(variable);
-  if (type.is_bool()) {
-    type.bits = 8;
+  if (!type.is_storable()) {
+    type = type.storable();
     variable = compute(random_.pick({"zext", "sext"}), type, {variable});
   }
   const u32 alignment = std::min(std::bit_ceil(type.bytes()), 16U);

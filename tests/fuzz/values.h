@@ -20,6 +20,7 @@ struct Style {
   u32 undefined = 0;
   u32 directed = 0;
   u32 flat = 0;
+  u32 detours = 0;
   u32 jumps = 0;  // Breaks, continues, returns and gotos.
   u32 block_length = 0;
 };
@@ -73,6 +74,7 @@ class Values {
   Var reshape(Type type, bool uniform);
   Var insert(Var vector, bool uniform);
   Var element_index(Type vector, bool uniform);
+  Var through_wave(Type type);
   Var bitcast(Type type, bool uniform);
   Statement access(Statement::Kind kind, Space space, Type type, bool uniform);
   void add_store();
