@@ -75,7 +75,9 @@ void Arguments::check(const Syntax& syntax) const {
   }
   if (syntax.operand.ends_with("...")) return;
   const size_t wanted = syntax.operand.empty() ? 0 : 1;
-  if (operands_.size() < wanted) bad_input("`{0}` needs a {1}; see `{0} --help`", syntax.name, syntax.operand);
+  if (operands_.size() < wanted && !syntax.operand.starts_with('[')) {
+    bad_input("`{0}` needs a {1}; see `{0} --help`", syntax.name, syntax.operand);
+  }
   if (operands_.size() > wanted) {
     bad_input("unexpected \"{}\"; {}", operands_[wanted],
               syntax.takes_rest ? "a program's arguments go after --" : "see `" + syntax.name + " --help`");

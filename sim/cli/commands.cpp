@@ -2,6 +2,7 @@
 
 #include "sim/cli/arguments.h"
 #include "sim/cli/output.h"
+#include "sim/cli/regress_command.h"
 #include "sim/cli/sweep_command.h"
 #include "sim/config/names.h"
 #include "sim/experiment/catalogue.h"
@@ -128,6 +129,7 @@ std::vector<Command> commands() {
                     json}},
        compile},
       {"sweep", sweep_syntax(), sweep_command},
+      {"regress", regress_syntax(), regress_command},
       {"config",
        {.name = "lanewise config",
         .summary = "Print the resolved configuration, with each key explained.",
@@ -142,7 +144,7 @@ std::string overview() {
   text += "Usage: lanewise COMMAND [OPTION]...\n\n";
   for (const auto& [name, syntax, action] : commands()) {
     text +=
-        fmt::format("  {:<14}{}\n", name + " " + syntax.operand, syntax.summary.substr(0, syntax.summary.find('\n')));
+        fmt::format("  {:<17}{}\n", name + " " + syntax.operand, syntax.summary.substr(0, syntax.summary.find('\n')));
   }
   return text +
          "\nTry `lanewise run mandelbrot`, `lanewise COMMAND --help` or `lanewise --version`.\n"
@@ -150,7 +152,7 @@ std::string overview() {
 }
 
 [[noreturn]] void refuse_command(const std::string& name) {
-  for (const char* unsupported : {"compare", "regress", "correlate"}) {
+  for (const char* unsupported : {"compare", "correlate"}) {
     if (name == unsupported) bad_input("`lanewise {}` is not supported in this version", name);
   }
   std::vector<std::string> names;

@@ -21,6 +21,8 @@ Action action_of(const Arguments& args) {
   return Action::Run;
 }
 
+}  // namespace
+
 u32 jobs_of(const Arguments& args) {
   constexpr u32 kMostJobs = 4096;
   const std::string text = args.value("jobs").value_or("1");
@@ -28,8 +30,6 @@ u32 jobs_of(const Arguments& args) {
   if (config::is_whole(jobs) && jobs >= 1 && jobs <= kMostJobs) return static_cast<u32>(jobs);
   bad_input("--jobs: expected a whole number from 1 to {}, found \"{}\"", kMostJobs, text);
 }
-
-}  // namespace
 
 Syntax sweep_syntax() {
   return {.name = "lanewise sweep",

@@ -131,7 +131,7 @@ Experiment read_experiment(const fs::path& file) {
     schema->fail("it is {}; this version reads {}", schema->scalar, kExperimentSchema);
   }
   root.allow_keys({"schema", "description", "workloads", "gpu", "set", "variants", "sweep", "zip", "exclude",
-                   "baseline", "functional", "check", "limits", "slurm"});
+                   "baseline", "functional", "check", "limits", "slurm", "tolerances"});
   Experiment experiment{.file = file, .settings = read_common_settings(root)};
   read_points(root, experiment);
   experiment.baseline = read_baseline(root.find("baseline"), experiment.axes);

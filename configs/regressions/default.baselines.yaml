@@ -1,0 +1,119 @@
+# Written by `lanewise regress --update`.
+schema: lanewise.baselines/1
+cases:
+  "bfs variant=default":
+    verified: true
+    kernels:
+      bfs: {cycles: 126330, wave_instructions: 56403, vgprs: 10, sgprs: 20, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.09292650744228433}
+  "bfs variant=wave16":
+    verified: true
+    kernels:
+      bfs: {cycles: 123138, wave_instructions: 117141, vgprs: 10, sgprs: 20, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.1837405803410592}
+  "bfs variant=capped":
+    verified: true
+    kernels:
+      bfs: {cycles: 126330, wave_instructions: 57075, vgprs: 10, sgprs: 20, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.09292650744228433}
+  "bfs variant=mi300a":
+    verified: true
+    kernels:
+      bfs: {cycles: 133811, wave_instructions: 56403, vgprs: 10, sgprs: 20, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.09294739140340219}
+  "interval variant=default":
+    verified: true
+    kernels:
+      "interval<float>": {cycles: 6021, wave_instructions: 12544, vgprs: 10, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5643475506756757}
+      "interval<double>": {cycles: 5996, wave_instructions: 13728, vgprs: 16, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5643475506756757}
+  "interval variant=wave16":
+    verified: true
+    kernels:
+      "interval<float>": {cycles: 5894, wave_instructions: 48685, vgprs: 10, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5817914671310405}
+      "interval<double>": {cycles: 5794, wave_instructions: 53279, vgprs: 16, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5817914671310405}
+  "interval variant=capped":
+    verified: true
+    kernels:
+      "interval<float>": {cycles: 6021, wave_instructions: 12576, vgprs: 10, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5643475506756757}
+      "interval<double>": {cycles: 6812, wave_instructions: 14304, vgprs: 16, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5643475506756757}
+  "interval variant=mi300a":
+    verified: true
+    kernels:
+      "interval<float>": {cycles: 5437, wave_instructions: 12544, vgprs: 10, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5643475506756757}
+      "interval<double>": {cycles: 4921, wave_instructions: 13728, vgprs: 16, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5643475506756757}
+  "ray_traversal variant=default":
+    verified: true
+    kernels:
+      ray_traversal: {cycles: 32115, wave_instructions: 58418, vgprs: 21, sgprs: 22, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5365476554057229}
+  "ray_traversal variant=wave16":
+    verified: true
+    kernels:
+      ray_traversal: {cycles: 26565, wave_instructions: 184336, vgprs: 21, sgprs: 22, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.695781733156636}
+  "ray_traversal variant=capped":
+    verified: true
+    kernels:
+      ray_traversal: {cycles: 35475, wave_instructions: 60139, vgprs: 16, sgprs: 20, vgpr_spills: 4, sgpr_spills: 0, simd_efficiency: 0.5332293305265106}
+  "ray_traversal variant=mi300a":
+    verified: true
+    kernels:
+      ray_traversal: {cycles: 31475, wave_instructions: 58418, vgprs: 21, sgprs: 22, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5365476554057229}
+  "register_tile variant=default":
+    verified: true
+    kernels:
+      register_tile: {cycles: 26667, wave_instructions: 31200, vgprs: 194, sgprs: 12, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+  "register_tile variant=wave16":
+    verified: true
+    kernels:
+      register_tile: {cycles: 39872, wave_instructions: 124800, vgprs: 184, sgprs: 12, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+  "register_tile variant=capped":
+    verified: true
+    kernels:
+      register_tile: {cycles: 446990, wave_instructions: 103584, vgprs: 16, sgprs: 12, vgpr_spills: 486, sgpr_spills: 0, simd_efficiency: 1}
+  "register_tile variant=mi300a":
+    verified: true
+    kernels:
+      register_tile: {cycles: 13317, wave_instructions: 31200, vgprs: 194, sgprs: 12, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+  "state_machine variant=default":
+    verified: true
+    kernels:
+      state_machine: {cycles: 75301, wave_instructions: 136022, vgprs: 10, sgprs: 33, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.12022910457870496}
+  "state_machine variant=wave16":
+    verified: true
+    kernels:
+      state_machine: {cycles: 52662, wave_instructions: 330029, vgprs: 10, sgprs: 33, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.19880960259843403}
+  "state_machine variant=capped":
+    verified: true
+    kernels:
+      state_machine: {cycles: 78217, wave_instructions: 138240, vgprs: 11, sgprs: 24, vgpr_spills: 0, sgpr_spills: 12, simd_efficiency: 0.13463349465915253}
+  "state_machine variant=mi300a":
+    verified: true
+    kernels:
+      state_machine: {cycles: 74761, wave_instructions: 136022, vgprs: 10, sgprs: 33, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.12022910457870496}
+  "saxpy variant=default":
+    verified: true
+    kernels:
+      saxpy: {cycles: 38594, wave_instructions: 81920, vgprs: 4, sgprs: 12, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+  "saxpy variant=wave16":
+    verified: true
+    kernels:
+      saxpy: {cycles: 38619, wave_instructions: 327680, vgprs: 4, sgprs: 12, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+  "saxpy variant=capped":
+    verified: true
+    kernels:
+      saxpy: {cycles: 38594, wave_instructions: 86016, vgprs: 4, sgprs: 12, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+  "saxpy variant=mi300a":
+    verified: true
+    kernels:
+      saxpy: {cycles: 3570, wave_instructions: 81920, vgprs: 4, sgprs: 12, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+  "matmul variant=default":
+    verified: false
+    kernels:
+      matmul: {cycles: 8556, wave_instructions: 30976, vgprs: 41, sgprs: 20, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+  "matmul variant=wave16":
+    verified: false
+    kernels:
+      matmul: {cycles: 10649, wave_instructions: 123904, vgprs: 41, sgprs: 20, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+  "matmul variant=capped":
+    verified: false
+    kernels:
+      matmul: {cycles: 9827, wave_instructions: 31104, vgprs: 15, sgprs: 20, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+  "matmul variant=mi300a":
+    verified: false
+    kernels:
+      matmul: {cycles: 5668, wave_instructions: 30976, vgprs: 41, sgprs: 20, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}

@@ -1,0 +1,2 @@
+lanewise_tests(regress USES lanewise_experiment)
+add_dependencies(regress_tests lanewise)
