@@ -62,6 +62,8 @@ TEST_F(Sweep, OneBadPointStopsAllBeforeAnyRuns) {
       {"exclude: [{workload: saxpy}]", "no point is left"},
       {"slurm: {options: [--arr=1-2]}", "--array cannot be used"},
       {"limits: {seconds: -1}", "limits.seconds: expected a number"},
+      {"plots: {a: {x: workload, y: cycels}}", "did you mean cycles?"},
+      {"plots: {../a: {x: workload}}", "a plot's name is that of its file"},
       {"schema: lanewise.experiment/2", "this version reads lanewise.experiment/1"},
   };
   for (const auto& [text, message] : cases) {
@@ -133,6 +135,40 @@ variants: {short: {sim.max_cycles: 10}, full: {}})");
   EXPECT_THAT(column("speedup"), testing::Each(""));
   EXPECT_THAT(sweep().errors, HasSubstr("0 to run"));
   EXPECT_THAT(sweep({"--retry-failed"}).errors, HasSubstr("3 to run"));
+}
+
+// The notes of an SVG plot's dots, by series.
+std::vector<std::vector<std::string>> dots_in(const std::string& svg) {
+  std::vector<std::vector<std::string>> series;
+  std::istringstream lines(svg);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("<g ")) series.emplace_back();
+    if (!line.starts_with("<circle")) continue;
+    const size_t start = line.find("<title>") + 7;
+    series.back().push_back(line.substr(start, line.find("</title>") - start));
+  }
+  return series;
+}
+
+// Fewer registers cost saxpy nothing, and slower memory does.
+TEST_F(Sweep, PlotsShowEachSeriesAndTheParetoFront) {
+  write("e.yaml", std::string(kSmall) + R"(
+variants: {plain: {}, "</script>": {}}
+sweep: {params.n: [256, 512]}
+plots: {waves: {x: params.n, y: waves, where: {variant: "</script>"}}})");
+  ASSERT_EQ(sweep().status, 0);
+  EXPECT_THAT(dots_in(read_file(path("out/plots/waves.svg"))),
+              ElementsAre(ElementsAre("saxpy variant=&lt;/script&gt; params.n=256",
+                                      "saxpy variant=&lt;/script&gt; params.n=512")));
+
+  write("e.yaml", std::string(kSmall) + R"(
+zip: {cu.vgprs: [512, 128, 256], hbm.latency_cycles: [100, 2000, 100]}
+pareto: {x: cu.vgprs})");
+  ASSERT_EQ(sweep().status, 0);
+  EXPECT_THAT(dots_in(read_file(path("out/plots/pareto.svg"))),
+              ElementsAre(ElementsAre("cu.vgprs=128 hbm.latency_cycles=2000", "cu.vgprs=256 hbm.latency_cycles=100"),
+                          ElementsAre("cu.vgprs=512 hbm.latency_cycles=100")));
+  EXPECT_EQ(dots_in(read_file(path("out/plots/speedup-cu.vgprs.svg"))).at(0).size(), 3);
 }
 
 // A program that says which process it is, and then does as its argument says.

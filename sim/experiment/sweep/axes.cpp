@@ -165,10 +165,15 @@ std::vector<Axis> read_axes(const Node& root) {
   return axes;
 }
 
-Selection read_selection(const Node& map, std::span<const Axis> axes) {
-  const std::vector<Node> wanted = read_settings(map);
+std::vector<std::string> columns_of(std::span<const Axis> axes) {
   std::vector<std::string> columns;
   for (const Axis& axis : axes) columns.insert(columns.end(), axis.columns.begin(), axis.columns.end());
+  return columns;
+}
+
+Selection read_selection(const Node& map, std::span<const Axis> axes) {
+  const std::vector<Node> wanted = read_settings(map);
+  const std::vector<std::string> columns = columns_of(axes);
   if (wanted.empty()) map.fail("give a value for at least one of {}", config::join(columns));
   for (const Node& value : wanted) {
     if (std::ranges::find(columns, value.key) != columns.end()) continue;

@@ -6,6 +6,7 @@
 #include "sim/config/config.h"
 #include "sim/config/names.h"
 #include "sim/experiment/sweep/axes.h"
+#include "sim/experiment/sweep/plot_requests.h"
 
 namespace lanewise::sweep {
 namespace {
@@ -116,13 +117,20 @@ SlurmOptions read_slurm(const Node& node) {
 
 }  // namespace
 
-std::string Experiment::describe(const Position& position) const {
-  std::string text = axes[0].levels[position[0]].labels[0];
-  for (size_t axis = 1; axis < axes.size(); ++axis) {
-    const std::vector<std::string>& labels = axes[axis].levels[position[axis]].labels;
-    for (size_t i = 0; i < labels.size(); ++i) text += fmt::format(" {}={}", axes[axis].columns[i], labels[i]);
+std::string Experiment::describe(const Selection& selection) const {
+  std::vector<std::string> words;
+  for (size_t axis = 0; axis < axes.size(); ++axis) {
+    if (!selection[axis]) continue;
+    const std::vector<std::string>& labels = axes[axis].levels[*selection[axis]].labels;
+    for (size_t i = 0; i < labels.size(); ++i) {
+      words.push_back(axis == 0 ? labels[i] : axes[axis].columns[i] + "=" + labels[i]);
+    }
   }
-  return text;
+  return config::join(words, " ");
+}
+
+bool selects(const Selection& selection, const Position& position) {
+  return std::ranges::equal(selection, position, [](auto chosen, u32 level) { return !chosen || *chosen == level; });
 }
 
 Experiment read_experiment(const fs::path& file) {
@@ -131,7 +139,7 @@ Experiment read_experiment(const fs::path& file) {
     schema->fail("it is {}; this version reads {}", schema->scalar, kExperimentSchema);
   }
   root.allow_keys({"schema", "description", "workloads", "gpu", "set", "variants", "sweep", "zip", "exclude",
-                   "baseline", "functional", "check", "limits", "slurm", "tolerances"});
+                   "baseline", "functional", "check", "limits", "slurm", "plots", "pareto", "tolerances"});
   Experiment experiment{.file = file, .settings = read_common_settings(root)};
   read_points(root, experiment);
   experiment.baseline = read_baseline(root.find("baseline"), experiment.axes);
@@ -140,6 +148,7 @@ Experiment read_experiment(const fs::path& file) {
   if (const Node* check = root.find("check")) experiment.check = check->flag();
   if (const Node* limits = root.find("limits")) experiment.limits = read_limits(*limits);
   if (const Node* slurm = root.find("slurm")) experiment.slurm = read_slurm(*slurm);
+  experiment.plots = read_plots(root, experiment.axes);
   return experiment;
 }
 

@@ -46,6 +46,15 @@ struct SlurmOptions {
   u64 points_per_job = 0;  // Zero to choose from the number of points.
 };
 
+struct PlotRequest {
+  std::string name;  // Of its file.
+  std::string title;
+  std::string x;  // These two are columns of results.csv.
+  std::string y;
+  Selection where;
+  bool is_pareto = false;
+};
+
 struct Experiment {
   std::filesystem::path file;
   std::string description;
@@ -58,10 +67,14 @@ struct Experiment {
   bool check = false;
   Limits limits;
   SlurmOptions slurm;
+  std::vector<PlotRequest> plots;
 
   // "bfs cu.wave_size=32 variant=small"
-  std::string describe(const Position& position) const;
+  std::string describe(const Position& position) const { return describe(Selection(position.begin(), position.end())); }
+  std::string describe(const Selection& selection) const;
 };
+
+bool selects(const Selection& selection, const Position& position);
 
 Experiment read_experiment(const std::filesystem::path& file);
 

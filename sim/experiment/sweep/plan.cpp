@@ -23,10 +23,6 @@ bool move_to_next(Position& position, std::span<const Axis> axes) {
   return false;
 }
 
-bool selects(const Selection& selection, const Position& position) {
-  return std::ranges::equal(selection, position, [](auto chosen, u32 level) { return !chosen || *chosen == level; });
-}
-
 // In the form that --set takes.
 std::string param_setting(const Node& param) {
   if (param.kind != Node::Kind::List) return param.key + "=" + param.text();

@@ -7,6 +7,7 @@
 
 #include "isa/resources.h"
 #include "sim/experiment/sweep/local.h"
+#include "sim/experiment/sweep/plots.h"
 #include "sim/experiment/sweep/slurm.h"
 #include "sim/experiment/sweep/table.h"
 #include "sim/report/format.h"
@@ -89,6 +90,19 @@ Summary collect(const Plan& plan, const Store& store, const fs::path& shown_fold
   const Table table(plan, store);
   write_file(store.folder() / "results.csv", table.csv());
   write_file(store.folder() / "results.json", table.json());
+  std::vector<report::Plot> plots;
+  for (const PlotRequest& request : plan.experiment().plots) {
+    report::Plot plot = make_plot(request, plan.experiment(), table);
+    const fs::path file = store.folder() / "plots" / (request.name + ".svg");
+    fs::remove(file);
+    if (plot.series.empty()) {
+      if (!request.is_pareto)
+        std::fprintf(stderr, "no plot %s: no point has %s\n", request.name.c_str(), request.y.c_str());
+      continue;
+    }
+    write_file(file, report::to_svg(plot));
+    plots.push_back(std::move(plot));
+  }
 
   Summary summary{points_text(plan.points().size())};
   for (const char* separator = ": "; const auto [status, points] : table.points_by_status()) {

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "sim/experiment/sweep/axes.h"
+
 namespace lanewise::sweep {
 namespace {
 
@@ -33,9 +35,7 @@ std::string csv_field(const Cell& cell) {
 }  // namespace
 
 Table::Table(const Plan& plan, const Store& store) : plan_(plan) {
-  for (const Axis& axis : plan.experiment().axes) {
-    for (const std::string& column : axis.columns) index_of(column);
-  }
+  for (const std::string& column : columns_of(plan.experiment().axes)) index_of(column);
   for (const char* column :
        {"kernel", "status", "cycles", "speedup", "total.cycles", "total.speedup", "verified", "message", "key"}) {
     index_of(column);
@@ -76,14 +76,13 @@ void Table::add_rows(const Point& point, Record record) {
 
 // Overloads share a name, so kernels are paired by their name and then by their order.
 void Table::add_speedups() {
-  const auto rows_of = [&](const Point* point) { return std::ranges::equal_range(rows_, point, {}, &Row::point); };
   const auto set_ratio = [&](Row& row, const Row& baseline, const std::string& from, const std::string& to) {
     const f64 before = number(baseline, from).value_or(0);
     const f64 after = number(row, from).value_or(0);
     if (before > 0 && after > 0) set(row, to, {fmt::format("{:.6g}", before / after)});
   };
   for (const Point& point : plan_.points()) {
-    const auto own = rows_of(&point);
+    const auto own = std::ranges::equal_range(rows_, &point, {}, &Row::point);
     const auto baseline = rows_of(plan_.baseline_of(point));
     if (own[0].status != Status::Ok || baseline.empty() || baseline[0].status != Status::Ok) continue;
     std::multimap<std::string, const Row*> unpaired;
@@ -96,6 +95,10 @@ void Table::add_speedups() {
       unpaired.erase(pair);
     }
   }
+}
+
+std::span<const Table::Row> Table::rows_of(const Point* point) const {
+  return std::ranges::equal_range(rows_, point, {}, &Row::point);
 }
 
 const Cell& Table::cell(const Row& row, const std::string& column) const {

@@ -23,6 +23,7 @@ class Table {
 
   const std::vector<std::string>& columns() const { return columns_; }
   const std::vector<Row>& rows() const { return rows_; }
+  std::span<const Row> rows_of(const Point* point) const;
   const std::map<Status, size_t>& points_by_status() const { return points_by_status_; }
 
   // These give nothing for a column that is not there.
