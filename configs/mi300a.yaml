@@ -25,6 +25,7 @@ cu:
   two_level_waves: 2                # assumed
   wave_limit: 0                     # assumed
   lane_skipping: none               # assumed
+  turn_every_cycle: false           # documented: the SIMDs take turns
   wave_issue_cycles: 4              # measured
   taken_branch_cycles: 20           # measured: 24 from branch to target
   barrier_cycles: 16                # assumed

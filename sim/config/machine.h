@@ -47,6 +47,7 @@ struct Cu {
   u32 two_level_waves = 2;
   u32 wave_limit = 0;  // Zero for none.
   LaneSkipping lane_skipping = LaneSkipping::None;
+  bool turn_every_cycle = false;
   u32 wave_issue_cycles = 0;
   u32 taken_branch_cycles = 0;
   u32 barrier_cycles = 0;

@@ -53,6 +53,8 @@ void add_cu(KeyTable& keys, Cu& cu) {
   keys.choice("cu.lane_skipping", cu.lane_skipping, {"none", "empty_groups", "compact"},
               "What the vector ALU leaves out: nothing, each group of simd_width lanes that are all off, or "
               "every lane that is off.");
+  keys.flag("cu.turn_every_cycle", cu.turn_every_cycle,
+            "Lets a SIMD issue in any cycle. Lane skipping implies it, so set it in the baseline of such a study.");
   keys.integer("cu.wave_issue_cycles", cu.wave_issue_cycles, "cycles", {1, 64},
                "The least time between two instructions of one wave.");
   keys.integer("cu.taken_branch_cycles", cu.taken_branch_cycles, "cycles", kDelay,

@@ -29,8 +29,8 @@ ComputeUnit::ComputeUnit(const config::Machine& machine, u32 xcd, u32 index, mem
       memory_(machine, scalar_l1, wake) {
   // A SIMD has turns often enough to keep its ALU busy, and to let one wave issue at its full rate.
   const u32 passes = ceil_div(config_.wave_size, config_.simd_width);
-  const u32 fewest_passes = config_.lane_skipping == config::LaneSkipping::None ? passes : 1;
-  turn_cycles_ = std::min(fewest_passes, std::bit_floor(config_.wave_issue_cycles));
+  const bool every_cycle = config_.turn_every_cycle || config_.lane_skipping != config::LaneSkipping::None;
+  turn_cycles_ = every_cycle ? 1 : std::min(passes, std::bit_floor(config_.wave_issue_cycles));
   issue_cycles_ = round_up(config_.wave_issue_cycles, turn_cycles_);
 
   const config::Valu& valu = machine.valu;

@@ -10,7 +10,7 @@
 namespace lanewise::experiment {
 namespace {
 
-std::string row(std::string_view name, std::string_view text) { return fmt::format("  {:<23} {}\n", name, text); }
+std::string row(std::string_view name, std::string_view text) { return fmt::format("  {:<26} {}\n", name, text); }
 
 std::string bundled_rows(std::string_view folder) {
   std::string rows;

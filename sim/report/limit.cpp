@@ -33,7 +33,8 @@ f64 peak_bytes_per_cycle(std::string_view level, const config::Machine& m) {
 
 // A lower bound on the vector pipes' use, as it takes every instruction to run at full rate.
 f64 vector_issue_use(const KernelResult& kernel, const config::Machine& m) {
-  const f64 busy = kernel.divergence.vector_instructions * ceil_div(m.cu.wave_size, m.cu.simd_width);
+  const u64 passes = kernel.divergence.vector_instructions * ceil_div(m.cu.wave_size, m.cu.simd_width);
+  const f64 busy = passes - kernel.datapath.skipped_passes + kernel.datapath.conflict_cycles;
   return share(busy, static_cast<f64>(kernel.cycles) * m.gpu.cus() * m.cu.simds);
 }
 

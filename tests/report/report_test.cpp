@@ -83,6 +83,8 @@ TEST(Limit, ASaturatedUnitWinsOverStalls) {
   EXPECT_THAT(find_limit(busy, small_gpu().machine).evidence, HasSubstr("80% of all SIMD cycles"));
   busy.divergence.simd_efficiency = 1;
   EXPECT_EQ(find_limit(busy, small_gpu().machine).name, "arithmetic");
+  busy.datapath = {.skipped_passes = 6400, .conflict_cycles = 3200};
+  EXPECT_THAT(find_limit(busy, small_gpu().machine).evidence, HasSubstr("70% of all SIMD cycles"));
 }
 
 TEST(Limit, NoticesIdleComputeUnits) {

@@ -118,6 +118,7 @@ std::vector<Case> cases() {
       {"cu.two_level_waves=3", timed_run, "cu.issue_policy=two_level"},
       {"cu.wave_limit=1"},
       {"cu.lane_skipping=compact"},
+      {"cu.turn_every_cycle=true"},
       {"cu.wave_issue_cycles=2"},
       {"cu.taken_branch_cycles=10"},
       {"cu.barrier_cycles=8"},

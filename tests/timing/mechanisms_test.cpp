@@ -98,6 +98,13 @@ TEST(LaneSkipping, GivesTheFreedCyclesToOtherWaves) {
   EXPECT_EQ(on_one_simd({"cu.lane_skipping=compact"}, body, {4}).cycles, kDispatch + 3 + 4 + 40 + 4);
 }
 
+TEST(LaneSkipping, GainsNothingOnItsBaselineWhileAllLanesAreOn) {
+  const std::string body =
+      ten_times("v_sqrt_f32 v1, v0\n s_add_u32 s3, s3, 1\n ds_read_b32 v2, v9\n s_waitcnt lgkmcnt(0)");
+  EXPECT_TRUE(on_one_simd({"cu.turn_every_cycle=true"}, body, {6, 64, 4}) ==
+              on_one_simd({"cu.lane_skipping=compact"}, body, {6, 64, 4}));
+}
+
 TEST(RegisterBanks, TakeACycleForEachReadOfAPort) {
   const auto cycles = [](std::vector<std::string> settings, std::string_view instruction) {
     settings.emplace_back("cu.vgpr_banks=4");
