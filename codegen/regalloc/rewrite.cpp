@@ -72,6 +72,12 @@ class Rewriter {
     };
     std::ranges::for_each(liveness_.live_in(id), record);
     std::ranges::for_each(function_.blocks[id].phis, record, &mir::Phi::result);
+    // A block that only changes EXEC passes on the vector registers of the one that it falls into.
+    if (id.index != 0 && function_.blocks[id].lane.preds.empty()) {
+      late::Block next;
+      record_live_ins(function_.blocks[id].wave.succs.back(), next);
+      block.live_in_vgprs = next.live_in_vgprs;
+    }
   }
 
   void rewrite_block(BlockId id) {

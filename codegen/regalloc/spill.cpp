@@ -6,6 +6,7 @@
 #include "codegen/machine/clean_up.h"
 #include "codegen/machine/pressure.h"
 #include "codegen/regalloc/next_uses.h"
+#include "codegen/regalloc/store_once.h"
 
 namespace lanewise::codegen::regalloc {
 namespace {
@@ -68,6 +69,7 @@ class Spiller {
       rewrite_block();
       if (edges.succs.size() == 1 && edges.succs[0] <= id) close_loop(edges.succs[0]);
     }
+    if (kind_ == RegClass::Sgpr) store_scalars_once(function_, originals_);
   }
 
  private:
@@ -93,7 +95,11 @@ class Spiller {
 
   // Stores and reloads.
 
-  Reg add_reg(RegClass kind, Reg like) { return function_.add_reg(kind, function_.regs[like].variable); }
+  Reg add_reg(RegClass kind, Reg value) {
+    originals_.resize(function_.regs.size());
+    originals_.push_back(value);
+    return function_.add_reg(kind, function_.regs[value].variable);
+  }
 
   void ensure_in_reg(Whereabouts& where, std::vector<Instr>& out) {
     if (where.reg) return;
@@ -328,6 +334,7 @@ class Spiller {
   BlockId block_;
   ir::SourceLocation location_;
   IdVector<Reg, Whereabouts> now_;
+  IdVector<Reg, Reg> originals_;  // The value that each new register or slot holds.
   std::vector<Reg> resident_;
   IdVector<BlockId, std::vector<Whereabouts>> exits_;  // Sorted by value.
   IdVector<mir::LoopId, std::vector<Reg>> carried_;    // Invariants that are in registers at the header; sorted.

@@ -303,6 +303,12 @@ TEST(LongChain, SpillsOnlyIfItIsLeftWhole) {
   EXPECT_GT(spills({.max_sgprs = 64, .disable = {"flatten-chains"}}), 0);
 }
 
+// There are sixteen saved masks and sixteen scalars, and a few arguments.
+TEST(SpilledExec, StoresEachScalarOnce) {
+  const std::vector<u8> elf = compile({.path = "tests/backend/shapes/spilled_exec.cl"}, {}, {.max_sgprs = 24}).elf;
+  EXPECT_LE(isa::read_code_object(elf, "spilled_exec").kernels[0].sgpr_spills, 3 * 16);
+}
+
 // Stores and cache operations with their scope bits, and between a write-back and the next store any wait for it.
 std::vector<std::string> ordering_sequence(Backend backend) {
   const Options options{.backend = backend, .disable = {"llvm-optimize"}};
