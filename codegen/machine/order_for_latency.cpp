@@ -1,6 +1,5 @@
 // A wave issues in order, and stalls only for loads and for the few results that need wait states.
 #include <ranges>
-#include <unordered_map>
 
 #include "codegen/machine/orders.h"
 
@@ -38,13 +37,11 @@ u32 wait_states(const Function& function, const Node& node) {
 class LatencyScheduler {
  public:
   LatencyScheduler(const Function& function, const Region& region, PressureTracker& tracker, PressureLimits limits)
-      : function_(function), nodes_(region.nodes), limits_(limits), states_(nodes_.size()) {
-    for (const Node& node : nodes_) {
-      for (const Instr& instr : node.instrs) {
-        for_each_reg(instr.uses,
-                     [&](Reg reg) { ++users_left_.try_emplace(reg.index, tracker.is_live(reg)).first->second; });
-      }
-    }
+      : function_(function),
+        nodes_(region.nodes),
+        limits_(limits),
+        states_(nodes_.size()),
+        ahead_(function, region.instrs(), tracker) {
     for (u32 node = nodes_.size(); node-- > 0;) {
       states_[node].latency = latency(nodes_[node]);
       for (const Instr& instr : std::views::reverse(nodes_[node].instrs)) {
@@ -60,7 +57,7 @@ class LatencyScheduler {
       if (stalls || cursor_ >= next_look_) pull_loads();
       if (stalls) fill_stall();
       if (states_[cursor_].is_done) continue;
-      count_users(cursor_, -1);
+      ahead_.advance(nodes_[cursor_].instrs);
       issue(cursor_);
       if (stalls) next_look_ = 0;
     }
@@ -90,18 +87,6 @@ class LatencyScheduler {
     states_[node].result_time = now_ + states_[node].latency + wait_states(function_, nodes_[node]);
     states_[node].is_done = true;
     order_.push_back(node);
-  }
-
-  // Returns the change in pressure from running the node now.
-  Pressure count_users(u32 node, i32 change) {
-    Pressure growth;
-    for (const Instr& instr : nodes_[node].instrs) {
-      for_each_reg(instr.defs, [&](Reg reg) { growth.add(function_.class_of(reg), 1); });
-      for_each_reg(instr.uses, [&](Reg reg) {
-        if ((users_left_[reg.index] += change) == 0) growth.add(function_.class_of(reg), -1);
-      });
-    }
-    return growth;
   }
 
   void pull_loads() {
@@ -145,7 +130,7 @@ class LatencyScheduler {
 
     // What the slice's members define is live from now on, until the cursor reaches their old places.
     llvm::SmallVector<Pressure, kLargestSlice> growth;
-    for (const u32 member : slice) growth.push_back(count_users(member, -1));
+    for (const u32 member : slice) growth.push_back(ahead_.advance(nodes_[member].instrs));
     const auto for_each_place = [&](auto visit) {
       Pressure extra;
       size_t member = slice.size();
@@ -160,7 +145,7 @@ class LatencyScheduler {
       fits &= extra.sgprs <= 0 || pressure.sgprs + extra.sgprs <= limit.sgprs;
     });
     if (!fits) {
-      for (const u32 member : slice) count_users(member, 1);
+      for (const u32 member : slice) ahead_.take_back(nodes_[member].instrs);
       return false;
     }
     for_each_place([](Pressure& pressure, Pressure extra) { pressure = pressure + extra; });
@@ -172,7 +157,7 @@ class LatencyScheduler {
   const std::vector<Node>& nodes_;
   const PressureLimits limits_;
   std::vector<State> states_;
-  std::unordered_map<u32, i32> users_left_;  // By register. Being live after the region counts as one.
+  DownwardTracker ahead_;
   Order order_;
   u32 cursor_ = 0;
   u32 next_look_ = 0;

@@ -49,6 +49,28 @@ PressureTracker::Step PressureTracker::recede(const Instr& instr) {
   return {.before = current_, .peak = max(current_, after)};
 }
 
+DownwardTracker::DownwardTracker(const Function& function, std::span<const Instr> instrs, const PressureTracker& at_end)
+    : function_(function) {
+  for (const Instr& instr : instrs) {
+    for_each_reg(instr.uses, [&](Reg reg) { ++uses_left_.try_emplace(reg.index, at_end.is_live(reg)).first->second; });
+  }
+}
+
+Pressure DownwardTracker::advance(std::span<const Instr> instrs) {
+  Pressure growth;
+  for (const Instr& instr : instrs) {
+    for_each_reg(instr.defs, [&](Reg reg) { growth.add(function_.class_of(reg), 1); });
+    for_each_reg(instr.uses, [&](Reg reg) {
+      if (--uses_left_[reg.index] == 0) growth.add(function_.class_of(reg), -1);
+    });
+  }
+  return growth;
+}
+
+void DownwardTracker::take_back(std::span<const Instr> instrs) {
+  for (const Instr& instr : instrs) for_each_reg(instr.uses, [&](Reg reg) { ++uses_left_[reg.index]; });
+}
+
 IdVector<BlockId, Pressure> peak_pressure_by_block(const Function& function, const Liveness& liveness) {
   IdVector<BlockId, Pressure> peaks(function.blocks.size());
   PressureTracker tracker(function);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "codegen/machine/function.h"
@@ -58,6 +59,21 @@ class PressureTracker {
   u32 stamp_ = 1;
   Pressure current_;
   std::vector<Reg> changes_;
+};
+
+// Walks down a stretch of a block in any order that its dependences allow.
+class DownwardTracker {
+ public:
+  // `at_end` stands at the end of `instrs`.
+  DownwardTracker(const Function& function, std::span<const Instr> instrs, const PressureTracker& at_end);
+
+  // Returns by how much that raises the pressure.
+  Pressure advance(std::span<const Instr> instrs);
+  void take_back(std::span<const Instr> instrs);
+
+ private:
+  const Function& function_;
+  std::unordered_map<u32, u32> uses_left_;  // By register. Being live at the end counts as a use.
 };
 
 IdVector<BlockId, Pressure> peak_pressure_by_block(const Function& function, const Liveness& liveness);

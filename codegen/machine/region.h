@@ -19,6 +19,8 @@ struct Region {
   u32 begin = 0;  // In the block's instructions.
   u32 end = 0;
   std::vector<Node> nodes;
+
+  std::span<const Instr> instrs() const { return {nodes.front().instrs.data(), end - begin}; }
 };
 
 // Node numbers, first to run first.

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "codegen/frontend/import/function_importer.h"
+#include "codegen/machine/calling_convention.h"
 
 namespace lanewise::codegen::frontend {
 namespace {
@@ -167,13 +168,17 @@ Values FunctionImporter::import_address(const llvm::GetElementPtrInst& element) 
 Value FunctionImporter::allocate(const llvm::AllocaInst& variable) {
   if (!variable.isStaticAlloca()) refuse("a private array whose size or place is not fixed (alloca)");
   if (space_of(variable) != AddressSpace::Private) refuse("an alloca outside address space 5");
-  const u64 offset = round_up(function_.frame_bytes, std::max<u64>(variable.getAlign().value(), 4));
+  // A kernel's frame is at address zero, but a callee must align a stricter variable at run time.
+  const u64 align = std::max<u64>(variable.getAlign().value(), 4);
+  const u64 slack = function_.kernel ? 0 : align - std::min<u64>(align, mir::kStackAlignment);
+  const u64 offset = round_up(function_.frame_bytes, align - slack) + slack;
   const u64 end = round_up(offset + *variable.getAllocationSize(layout_), 4);
   if (end > kLargestFrame) {
     module_.unit.refuse(*current_, "private variables take {} bytes, but a work-item may have {}", end, kLargestFrame);
   }
   function_.frame_bytes = end;
-  return emitter_.make(Op::FrameAddress, ir::kI32, {}, offset);
+  const Value address = emitter_.make(Op::FrameAddress, ir::kI32, {}, offset);
+  return slack == 0 ? address : binary(Op::And, address, -align);
 }
 
 MemoryAccess FunctionImporter::access_to(const llvm::Value& pointer, llvm::Align align, bool is_volatile) {
