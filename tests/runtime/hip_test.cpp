@@ -21,7 +21,8 @@ TEST_P(HipScenario, PassesItsOwnChecksWithBothBackends) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Hip, HipScenario,
-                         testing::Values("copies", "copies_2d", "launches", "variables", "rounding_mode", "threads"),
+                         testing::Values("copies", "copies_2d", "launches", "variables", "rounding_mode", "threads",
+                                         "device_calls"),
                          [](const auto& scenario) { return scenario.param; });
 
 TEST(Hip, ResultListsKernelsInOrderOfFirstLaunch) {

@@ -46,6 +46,20 @@ __global__ void use_variables() {
   if (threadIdx.x == 0) managed_value *= 2;
 }
 
+__device__ __noinline__ int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+
+// Hides the address from the optimiser, which would otherwise trust the alignment.
+__device__ __noinline__ int misalignment() {
+  alignas(128) volatile int block[3] = {};
+  volatile size_t address = reinterpret_cast<size_t>(&block[0]);
+  return address % 128 + block[0];
+}
+
+__global__ void call_functions(int* out) {
+  volatile int in_frame[5] = {};
+  out[threadIdx.x] = fibonacci(threadIdx.x) + 100 * misalignment() + in_frame[threadIdx.x % 5];
+}
+
 __global__ void __launch_bounds__(128) bounded(float* value) { *value += 0x1p-30f; }
 
 template <class T>
@@ -199,6 +213,14 @@ void kernel_fault() {
   std::printf("after\n");
 }
 
+void device_calls() {
+  const int expected[] = {0, 1, 1, 2, 3, 5, 8, 13};
+  int* out = managed<int>(8);
+  call_functions<<<1, 8>>>(out);
+  OK(hipDeviceSynchronize());
+  EXPECT(std::memcmp(out, expected, sizeof expected) == 0);
+}
+
 void overrun() {
   int* out = managed<int>(1);
   iota<<<64, 256>>>(out, 0);
@@ -230,6 +252,7 @@ int main(int argc, char** argv) {
   SCENARIO(handled_errors);
   SCENARIO(rounding_mode);
   SCENARIO(threads);
+  SCENARIO(device_calls);
   SCENARIO(launch_at_exit);
   SCENARIO(kernel_fault);
   SCENARIO(ignored_launch_error);
