@@ -8,6 +8,7 @@
 #include "sim/experiment/catalogue.h"
 #include "sim/experiment/compile_file.h"
 #include "sim/experiment/run.h"
+#include "sim/report/annotate.h"
 #include "sim/report/json.h"
 #include "sim/report/text.h"
 
@@ -35,6 +36,7 @@ int run(const Arguments& args) {
   if (outcome.result) {
     const bool stdout_is_free = std::holds_alternative<experiment::LaunchList>(workload.job) && json != kStdout;
     if (json) write_output(*json, report::to_json(*outcome.result, config));
+    if (args.has("annotate")) (stdout_is_free ? print : print_error)(report::annotated_listing(*outcome.result));
     (stdout_is_free ? print : print_error)(report::run_report(workload.name, *outcome.result, config));
   }
   for (const std::string& failure : outcome.failures) print_error("lanewise: " + failure + "\n");
@@ -108,6 +110,7 @@ std::vector<Command> commands() {
                     set,
                     {"functional", "", "Skip timing."},
                     {"check", "", "Fault on a use of a load that was not waited for."},
+                    {"annotate", "", "List each source line and instruction with its costs."},
                     json},
         .unsupported = {"--sample", "--html", "--trace"},
         .takes_rest = true},

@@ -146,6 +146,12 @@ void ComputeUnit::release_barrier(ResidentGroup& group, Cycles now) {
   admit_waves(now + 1);
 }
 
+void ComputeUnit::list_wave_pcs(std::vector<exec::Pc>& pcs) const {
+  for (const Simd& simd : simds_) {
+    for (u32 position = 0; position < simd.size(); ++position) pcs.push_back(simd.wave(position).last_pc);
+  }
+}
+
 void ComputeUnit::describe_waves(std::vector<std::string>& lines, size_t most) const {
   for (const Simd& simd : simds_) {
     for (u32 position = 0; position < simd.size() && lines.size() < most; ++position) {

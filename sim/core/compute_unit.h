@@ -32,6 +32,7 @@ class ComputeUnit {
   exec::StoreBuffer& stores() { return stores_; }
   memory::L1Cache& vector_l1() { return memory_.vector_l1(); }
   void describe_waves(std::vector<std::string>& lines, size_t most) const;
+  void list_wave_pcs(std::vector<exec::Pc>& pcs) const;
 
  private:
   struct Arrival {

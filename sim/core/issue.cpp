@@ -225,7 +225,10 @@ bool ComputeUnit::pass(ResidentWave& wave, WaitCounter& counter) {
       access.report_to = &answered_;
       return false;
     }
-    context_->timing.instructions[access.pc].waited_for += hold(wave, access.cause, access.time);
+    if (const Cycles held = hold(wave, access.cause, access.time); held > 0) {
+      context_->timing.instructions[access.pc].waited_for += held;
+      context_->timing.instructions[wave.last_pc].add_wait(access.pc, held);
+    }
     counter.pop();
     memory_.release(access);
   }

@@ -6,6 +6,7 @@
 
 #include "sim/exec/access.h"
 #include "sim/exec/executor.h"
+#include "sim/exec/lane_use.h"
 #include "sim/exec/op.h"
 
 namespace lanewise::exec {
@@ -106,6 +107,7 @@ struct Context {
 
   std::vector<StretchCounts> step_counts;
   std::vector<StretchCounts> run_counts;
+  LaneUse lane_use;
 
   // Working space for one instruction.
   std::array<LaneArray, 6> source_lanes = {};

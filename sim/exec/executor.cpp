@@ -44,7 +44,8 @@ void execute_indexed(const Op& op, Wave& wave, Context& context) {
 }
 
 [[gnu::always_inline]] inline void execute(Stretch stretch, StretchCounts& counts, Wave& wave, Context& context) {
-  const std::span ops(&context.code.ops[wave.pc], stretch.length);
+  const Pc first = wave.pc;
+  const std::span ops(&context.code.ops[first], stretch.length);
   const u64 before = wave.exec();
   ++counts.executions;
   counts.active_lanes += before == ~u64{0} ? 64 : std::popcount(before);
@@ -56,7 +57,12 @@ void execute_indexed(const Op& op, Wave& wave, Context& context) {
   }
   const u64 after = wave.exec() & wave.all_lanes;
   wave.set_sgpr_pair(isa::kExec, after);
-  if (stretch.ends_in_decision) counts.splits += u64{after != 0} & u64{after != before};
+  if (before != wave.all_lanes) context.lane_use.count_partial(wave, first, first + stretch.length, before);
+  if (stretch.ends_in_decision) {
+    counts.splits += u64{after != 0} & u64{after != before};
+    wave.idle.deciding = first + stretch.length - 1;
+  }
+  if (after != before) context.lane_use.switch_lanes(wave, first + stretch.length - 1, before, after);
 }
 
 // Spreads counts by stretch over the instructions. A stretch's tail is the stretch of its second instruction.
@@ -93,6 +99,7 @@ Context::Context(const Launch& launch, ExecutorOptions options)
       checking(launch.request().check),
       step_counts(program.size()),
       run_counts(program.size()),
+      lane_use(program),
       lines(access, options.line_bytes) {}
 
 Executor::Executor(const Launch& launch, ExecutorOptions options)
@@ -147,6 +154,7 @@ stats::Execution Executor::statistics() const {
       total.lane_instructions += counts.active_lanes;
     }
   }
+  context.lane_use.add_to(total);
   return total;
 }
 

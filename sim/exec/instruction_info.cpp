@@ -55,7 +55,8 @@ void set_counters(InstructionInfo& info, const isa::Instruction& instruction) {
   if (row.format == Format::Smem) info.lgkm_count = row.dst.dwords() > 1 ? 2 : 1;
 }
 
-bool is_decision(const isa::OpInfo& row, bool writes_exec) {
+bool is_decision(const isa::Instruction& instruction, bool writes_exec) {
+  const isa::OpInfo& row = *instruction.op;
   using isa::Condition;
   using isa::operator""_op;
   if (row.action == Action::Branch) {
@@ -63,6 +64,7 @@ bool is_decision(const isa::OpInfo& row, bool writes_exec) {
            row.condition == Condition::VccZero || row.condition == Condition::VccNonZero;
   }
   // The other ways to write EXEC switch to an else side or bring lanes back.
+  if (&row == "s_andn2_b64"_op && instruction.src[1] == isa::Operand::sgpr(isa::kExec)) return false;
   return writes_exec && (row.is_vector_alu() || &row == "s_and_saveexec_b64"_op || &row == "s_and_b64"_op ||
                          &row == "s_andn2_b64"_op || &row == "s_andn1_saveexec_b64"_op);
 }
@@ -84,7 +86,7 @@ InstructionInfo make_info(const isa::Instruction& instruction) {
   if (row.action == Action::Sleep) info.idle = instruction.imm & 127;
   info.is_vector = row.is_vector_alu() || info.kind == StepKind::Lds || info.kind == StepKind::VectorMemory;
   info.writes_exec = isa::registers_written(instruction).overlaps({isa::Operand::Kind::Sgpr, isa::kExec, 2});
-  info.is_decision = is_decision(row, info.writes_exec);
+  info.is_decision = is_decision(instruction, info.writes_exec);
   info.writes_mode = row.action == Action::SetReg;
   return info;
 }

@@ -84,6 +84,12 @@ struct Stretch {
   bool yields = false;            // It ends in a barrier, a sleep or the end of the program.
 };
 
+// What comes before a Pc. A block has one entry and one EXEC; only those with a vector instruction are counted.
+struct Preceding {
+  u32 vector_instructions = 0;
+  u32 blocks = 0;  // That start before it.
+};
+
 struct Code {
   RegisterLayout layout;
   const Handlers* simd = nullptr;
@@ -91,6 +97,8 @@ struct Code {
   std::vector<Stretch> steps;                     // For Executor::step.
   std::vector<Stretch> runs;                      // For Executor::run: these go on through memory accesses and waits.
   std::map<u64, RegisterCounts> entry_registers;  // By a kernel's entry.
+  std::vector<Preceding> preceding;               // By Pc, and once more for the end.
+  std::vector<u32> block_vectors;                 // The vector instructions of each block.
 };
 
 inline bool is_vector_register(isa::Operand operand) {

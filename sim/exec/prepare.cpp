@@ -117,6 +117,29 @@ bool joins_run(StepKind kind, StepKind next) {
          next != StepKind::Clock;
 }
 
+// A block is counted at its first vector instruction, which every way through it passes once.
+void count_vector_instructions(const Program& program, Code& code) {
+  std::vector<bool> is_target(program.size());
+  for (const Op& op : code.ops) {
+    if (op.row != nullptr && is_direct_jump(op.row)) is_target[op.imm] = true;
+  }
+  Preceding count;
+  bool in_block = false;
+  for (Pc pc = 0; pc < program.size(); ++pc) {
+    const InstructionInfo& info = program.info(pc);
+    code.preceding.push_back(count);
+    if (is_target[pc]) in_block = false;
+    if (info.is_vector) {
+      if (!in_block) code.block_vectors.push_back(0);
+      in_block = true;
+      ++code.block_vectors.back();
+      count = {count.vector_instructions + 1, static_cast<u32>(code.block_vectors.size())};
+    }
+    if (info.writes_exec || info.kind == StepKind::Branch || info.kind == StepKind::End) in_block = false;
+  }
+  code.preceding.push_back(count);
+}
+
 }  // namespace
 
 // With preloaded arguments, the first 256 bytes are for firmware that cannot preload them.
@@ -142,6 +165,7 @@ std::unique_ptr<const Code> prepare(const Program& program, std::span<Instructio
     if (op.row != nullptr && is_direct_jump(op.row)) op.imm = static_cast<i32>(jump_target(program, pc));
     infos[pc].step_length = code->steps[pc].length;
   }
+  count_vector_instructions(program, *code);
   for (const isa::Kernel& kernel : program.object().kernels) {
     code->entry_registers[first_instruction_offset(kernel)] = registers_for(program, kernel, whole_program);
   }

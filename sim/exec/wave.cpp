@@ -25,6 +25,7 @@ void WorkGroup::start(const Launch& launch, u64 index, Placement placement) {
   launch_ = &launch;
   id_ = launch.group_id(index);
   placement_ = placement;
+  spare_lanes_.clear();
 
   std::span<const u32> item_ids = launch.item_ids();
   std::vector<u32> partial_ids;
@@ -72,6 +73,12 @@ void WorkGroup::start_wave(Wave& wave, std::span<const u32> item_ids) const {
   if (initial.group_info) *next = u32{wave.index == 0} << 31 | wave_count_;
   wave.set_sgpr_pair(isa::kExec, low_bits(item_ids.size()));
   std::ranges::copy(item_ids, wave.vgprs);
+
+  wave.idle.deciding.reset();
+  wave.idle.sets.clear();
+  if (item_ids.size() < wave_size) {
+    wave.idle.sets.push_back({wave.all_lanes & ~wave.exec(), wave.idle.clock, IdleLanes::kUnfilled});
+  }
 
   wave.scratch.clear();
   const u64 scratch_slot = u64{placement_.slot} * launch.waves_per_group() + wave.index;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,6 +15,21 @@ namespace lanewise::exec {
 
 class WorkGroup;
 class Check;
+
+// The lanes that are off, by the branch that turned them off.
+struct IdleLanes {
+  static constexpr Pc kUnfilled = ~Pc{0};  // In place of a branch, for lanes that have no item.
+
+  struct Set {
+    u64 lanes = 0;
+    u64 since = 0;
+    Pc branch = 0;
+  };
+
+  std::optional<Pc> deciding;  // The branch that the wave's last change of EXEC belongs to.
+  u64 clock = 0;               // Vector instructions that ran with any lane off.
+  std::vector<Set> sets;       // Disjoint, oldest first.
+};
 
 struct alignas(64) Wave {
   Pc pc = 0;  // The next instruction.
@@ -28,6 +44,7 @@ struct alignas(64) Wave {
   bool at_barrier = false;  // For whoever schedules the waves to clear.
 
   std::array<u32, 132> sgprs = {};  // By operand code, so VCC, M0 and EXEC are among them. See op.h for the rest.
+  IdleLanes idle;
 
   std::vector<u32> scratch;  // Laid out like the VGPRs, and grown as it is touched.
   u64 scratch_address = 0;
@@ -68,6 +85,7 @@ class WorkGroup {
   const Launch& launch() const { return *launch_; }
   const std::array<u32, 3>& id() const { return id_; }
   const Placement& placement() const { return placement_; }
+  std::vector<u8>& spare_lanes() { return spare_lanes_; }  // LaneUse's, and empty when the group starts.
 
   // "work-group (3, 0, 0), wave 1" and "work-group (3, 0, 0), work-item (70, 0, 0)", for messages.
   std::string describe(const Wave& wave) const;
@@ -86,6 +104,7 @@ class WorkGroup {
   std::vector<Wave> waves_;
   size_t wave_count_ = 0;
   std::span<u8> lds_;
+  std::vector<u8> spare_lanes_;
   std::vector<Line> storage_;  // LDS, then each wave's registers.
 };
 

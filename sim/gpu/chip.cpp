@@ -42,6 +42,7 @@ Cycles Chip::run(core::LaunchContext& context, Cycles start, Cycles deadline) {
 
   const Cycles end = fabric_->write_back(context.last_wave_end);
   if (end > deadline) fault_on_limit();
+  take_census(end - 1);
   for (const auto& xcd : xcds_) xcd->take_traffic(context.timing.memory);
   memory_->take_traffic(context.timing.memory);
   return end;
@@ -93,10 +94,21 @@ void Chip::plan_quantum() {
   quantum.begin = std::max(next, quantum.end);
   quantum.end = quantum.begin + quantum_cycles_;
   if (quantum.begin > deadline_) fault_on_limit();
+  take_census(quantum.begin);
 
   phase_ = Phase::Dispatch;
   const u64 now = sc_core::sc_time_stamp().value();
   wake_after(sc_core::sc_time::from_value(std::max<u64>(now, quantum.begin * period_.value()) - now));
+}
+
+// Takes the samples that are due by `now`. Waves are seen only between quanta, so a sample may be up to one late.
+void Chip::take_census(Cycles now) {
+  stats::Timing& timing = context_->timing;
+  while (start_ + timing.census.next_cycle() <= now + timing.cycles) {
+    std::vector<exec::Pc> pcs;
+    for (const auto& xcd : xcds_) xcd->list_wave_pcs(pcs);
+    timing.census.add(std::move(pcs));
+  }
 }
 
 void Chip::fault_on_limit() const {

@@ -30,6 +30,7 @@ class Chip final : public Stage {
   void wake_clusters();
   void commit_stores();
   void plan_quantum();
+  void take_census(Cycles now);
   [[noreturn]] void fault_on_limit() const;
   std::string describe_waves() const;
 

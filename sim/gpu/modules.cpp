@@ -67,6 +67,12 @@ void Xcd::take_traffic(stats::MemoryTraffic& sum) {
   sum[stats::Level::L2] += l2().take_traffic();
 }
 
+void Xcd::list_wave_pcs(std::vector<exec::Pc>& pcs) const {
+  for (const auto& cluster : clusters_) {
+    for (const auto& unit : cluster->part.units()) unit->list_wave_pcs(pcs);
+  }
+}
+
 void Xcd::describe_waves(std::vector<std::string>& lines, size_t most) const {
   for (const auto& cluster : clusters_) {
     for (const auto& unit : cluster->part.units()) unit->describe_waves(lines, most);

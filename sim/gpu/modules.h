@@ -82,6 +82,7 @@ class Xcd final : public sc_core::sc_module {
   void list_stores(std::vector<exec::StoreBuffer*>& stores) const;  // Of this quantum, in order of unit.
   void take_traffic(stats::MemoryTraffic& sum);
   void describe_waves(std::vector<std::string>& lines, size_t most) const;
+  void list_wave_pcs(std::vector<exec::Pc>& pcs) const;
   memory::L2Cache& l2() { return l2_.part; }
 
  private:

@@ -5,6 +5,7 @@
 
 #include "isa/error.h"
 #include "sim/config/config.h"
+#include "sim/report/profile_fields.h"
 
 namespace lanewise::report {
 namespace {
@@ -84,6 +85,76 @@ struct Reader {
   }
 };
 
+// A profile has too many fields to find each by a pointer, so these go by plain keys.
+struct ProfileWriter {
+  Json& json;
+
+  void operator()(const char* key, const auto& field) const { json[key] = encode(field); }
+  void derived(const char* key, f64 value) const { json[key] = value; }
+
+  template <class T>
+  static Json encode(const T& value) {
+    if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
+      return value;
+    } else {
+      Json object;
+      const ProfileWriter write{object};
+      fields(value, write);
+      return object;
+    }
+  }
+
+  template <class T>
+  static Json encode(const std::vector<T>& values) {
+    Json array = Json::array();
+    for (const T& value : values) array.push_back(encode(value));
+    return array;
+  }
+
+  static Json encode(const std::optional<u32>& value) { return value ? Json(*value) : Json(); }
+
+  static Json encode(const stats::Stalls& stalls) {
+    Json object = Json::object();
+    for (size_t cause = 0; cause < stats::kStallCauses; ++cause) {
+      if (stalls.cycles[cause] > 0)
+        object[std::string(stall_name(static_cast<stats::Stall>(cause)))] = stalls.cycles[cause];
+    }
+    return object;
+  }
+};
+
+struct ProfileReader {
+  const Json& json;
+
+  void operator()(const char* key, auto& field) const { decode(json.at(key), field); }
+  void derived(const char* /*key*/, f64 /*value*/) const {}
+
+  template <class T>
+  static void decode(const Json& from, T& value) {
+    if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
+      from.get_to(value);
+    } else {
+      const ProfileReader read{from};
+      fields(value, read);
+    }
+  }
+
+  template <class T>
+  static void decode(const Json& from, std::vector<T>& values) {
+    for (const Json& element : from) decode(element, values.emplace_back());
+  }
+
+  static void decode(const Json& from, std::optional<u32>& value) {
+    if (!from.is_null()) from.get_to(value.emplace());
+  }
+
+  static void decode(const Json& from, stats::Stalls& stalls) {
+    for (size_t cause = 0; cause < stats::kStallCauses; ++cause) {
+      stalls.cycles[cause] = from.value(std::string(stall_name(static_cast<stats::Stall>(cause))), Cycles{0});
+    }
+  }
+};
+
 Json config_json(config::Config config) {
   Json json;
   const config::KeyTable table = config::key_table(config);
@@ -109,6 +180,7 @@ Json kernel_json(const stats::KernelResult& kernel, Fields fields) {
   for (const stats::EnergyResult& part : kernel.energy) {
     json["energy_estimate"]["events"][part.event] = {{"count", part.count}, {"joules", part.joules}};
   }
+  ProfileWriter{json}("profile", kernel.profile);
   return json;
 }
 
@@ -125,6 +197,7 @@ stats::KernelResult read_kernel(const Json& json) {
   for (const auto& [event, part] : json.at("energy_estimate").at("events").items()) {
     kernel.energy.push_back({event, part.at("count").get<u64>(), part.at("joules").get<f64>()});
   }
+  if (json.contains("profile")) ProfileReader{json}("profile", kernel.profile);
   return kernel;
 }
 
@@ -135,6 +208,7 @@ stats::Result read_result(const Json& json) {
   read("/host/compile_seconds", result.host.compile_seconds);
   measured_result_fields(result, read);
   for (const Json& kernel : json.at("kernels")) result.kernels.push_back(read_kernel(kernel));
+  if (json.contains("sources")) ProfileReader{json}("sources", result.sources);
   return result;
 }
 
@@ -149,6 +223,7 @@ std::string to_json(const stats::Result& result, const config::Config& config, F
   write("/host/compile_seconds", result.host.compile_seconds);
   json["kernels"] = Json::array();
   for (const stats::KernelResult& kernel : result.kernels) json["kernels"].push_back(kernel_json(kernel, fields));
+  if (fields == Fields::All) ProfileWriter{json}("sources", result.sources);
   json["config"] = config_json(config);
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
@@ -158,7 +233,12 @@ stats::Result parse_result(std::string_view json, std::string_view name) {
     const Json parsed = Json::parse(json);
     const auto schema = parsed.at("schema").get<std::string>();
     if (schema != kResultSchema) bad_input("{}: its schema is {}; this version reads {}", name, schema, kResultSchema);
-    return read_result(parsed);
+    stats::Result result = read_result(parsed);
+    for (const stats::KernelResult& kernel : result.kernels) {
+      if (stats::indices_in_range(kernel.profile, result.sources.size())) continue;
+      bad_input("{}: the profile of {} names an instruction or a file that is not there", name, kernel.name);
+    }
+    return result;
   } catch (const Json::exception& error) {
     bad_input("{}: not the result of a run: {}", name, error.what());
   }

@@ -19,18 +19,6 @@ using stats::Stall;
 constexpr f64 kSaturated = 0.6;  // A unit that is busier than this sets the pace, whatever waves wait for.
 constexpr f64 kDivergent = 0.75;
 
-f64 peak_bytes_per_cycle(std::string_view level, const config::Machine& m) {
-  const f64 l2_channels = m.gpu.xcds * m.l2.channels;
-  if (level == level_name(Level::Lds)) return m.gpu.cus() * 4.0 * m.lds.banks;
-  if (level == level_name(Level::VectorL1)) return m.gpu.cus() * m.vector_l1.bytes_per_cycle;
-  if (level == level_name(Level::L2)) return l2_channels * (m.l2.read_bytes_per_cycle + m.l2.write_bytes_per_cycle);
-  if (level == level_name(Level::InfinityCache)) {
-    return std::min(l2_channels * m.l2.fabric_bytes_per_cycle, m.hbm.channels * m.infinity_cache.bytes_per_cycle);
-  }
-  if (level == level_name(Level::Hbm)) return m.hbm.gigabytes_per_second * 1000 / m.gpu.clock_mhz;
-  return 0;
-}
-
 // A lower bound on the vector pipes' use, as it takes every instruction to run at full rate.
 f64 vector_issue_use(const KernelResult& kernel, const config::Machine& m) {
   const u64 passes = kernel.divergence.vector_instructions * ceil_div(m.cu.wave_size, m.cu.simd_width);
@@ -107,6 +95,25 @@ Limit find_limit(const KernelResult& kernel, const config::Machine& machine) {
                                         counted(machine.gpu.cus(), "compute unit"))};
   }
   return stall_limit(kernel, machine);
+}
+
+f64 peak_bytes_per_cycle(std::string_view level, const config::Machine& m) {
+  const f64 l2_channels = m.gpu.xcds * m.l2.channels;
+  if (level == level_name(Level::Lds)) return m.gpu.cus() * 4.0 * m.lds.banks;
+  if (level == level_name(Level::VectorL1)) return m.gpu.cus() * m.vector_l1.bytes_per_cycle;
+  if (level == level_name(Level::L2)) return l2_channels * (m.l2.read_bytes_per_cycle + m.l2.write_bytes_per_cycle);
+  if (level == level_name(Level::InfinityCache)) {
+    return std::min(l2_channels * m.l2.fabric_bytes_per_cycle, m.hbm.channels * m.infinity_cache.bytes_per_cycle);
+  }
+  if (level == level_name(Level::Hbm)) return m.hbm.gigabytes_per_second * 1000 / m.gpu.clock_mhz;
+  return 0;
+}
+
+f64 busiest_use(const KernelResult& kernel, const config::Machine& machine) {
+  f64 use = vector_issue_use(kernel, machine);
+  for (const stats::MemoryLevelResult& level : kernel.memory)
+    use = std::max(use, bandwidth_use(level, kernel.cycles, machine));
+  return use;
 }
 
 f64 bandwidth_use(const stats::MemoryLevelResult& level, u64 cycles, const config::Machine& machine) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "sim/config/machine.h"
 #include "sim/stats/result.h"
@@ -15,6 +16,12 @@ struct Limit {
 
 // Needs a timed run.
 Limit find_limit(const stats::KernelResult& kernel, const config::Machine& machine);
+
+// Of the whole chip; zero for a level whose rate the model does not bound.
+f64 peak_bytes_per_cycle(std::string_view level, const config::Machine& m);
+
+// The share of its peak at which the busiest of the SIMDs and the memory levels ran.
+f64 busiest_use(const stats::KernelResult& kernel, const config::Machine& machine);
 
 // The share of a memory level's peak bandwidth that the kernel used.
 f64 bandwidth_use(const stats::MemoryLevelResult& level, u64 cycles, const config::Machine& machine);

@@ -7,6 +7,7 @@
 #include <sstream>
 #include <utility>
 
+#include "sim/report/annotate.h"
 #include "sim/report/format.h"
 #include "sim/report/limit.h"
 
@@ -17,6 +18,7 @@ using stats::KernelResult;
 using Lines = std::vector<std::string>;
 
 constexpr size_t kLabelColumns = 14;
+constexpr size_t kFindingsShown = 3;
 
 // Only the first line has the heading.
 void add_section(Lines& lines, std::string_view heading, const Lines& body) {
@@ -60,6 +62,7 @@ class RunReport {
 
     add_summary(title);
     if (kernels.empty()) return lines_;
+    add_findings();
     add_kernel(*kernels[0]);
     if (kernels.size() > 1) add_table(std::span(kernels).subspan(1));
     return lines_;
@@ -89,6 +92,25 @@ class RunReport {
                                  result_.host.simulation_seconds));
   }
 
+  void add_findings() {
+    std::vector<std::pair<const stats::Finding*, const stats::Profile*>> all;
+    for (const KernelResult& kernel : result_.kernels) {
+      for (const stats::Finding& finding : kernel.profile.findings) all.emplace_back(&finding, &kernel.profile);
+    }
+    if (all.empty()) return;
+    std::ranges::sort(all, [](const auto& a, const auto& b) {
+      return a.first->cycles != b.first->cycles ? a.first->cycles > b.first->cycles : a < b;
+    });
+    lines_.insert(lines_.end(), {"", "Findings, by estimated share of the cycles (--annotate has all)"});
+    for (size_t rank = 0; rank < std::min(all.size(), kFindingsShown); ++rank) {
+      const auto [finding, profile] = all[rank];
+      lines_.push_back(fmt::format("{:>5}  {}: {}", percent(share(finding->cycles, result_.total.cycles)),
+                                   place_text(result_, *profile, finding->place, finding->instruction),
+                                   finding->message));
+      if (rank == 0) lines_.push_back("       " + finding->advice);
+    }
+  }
+
   void add_kernel(const KernelResult& kernel) {
     lines_.emplace_back();
     lines_.push_back(kernel_heading(kernel));
@@ -101,8 +123,11 @@ class RunReport {
     add_section(lines_, "Occupancy", {occupancy(kernel)});
     if (!result_.timed) return;
     add_wrapped("Wave time", stalls(kernel), "  ");
-    add_section(lines_, "Memory", memory(kernel));
-    if (kernel.estimated_joules() > 0) add_section(lines_, "Energy", {energy(kernel)});
+    const bool has_energy = kernel.estimated_joules() > 0;
+    const size_t table_rows = result_.kernels.size() == 1 ? 0 : std::min<size_t>(result_.kernels.size() + 1, 4);
+    const size_t other_rows = lines_.size() + table_rows + (has_energy ? 1 : 0) + 2;  // With the titles and the prompt.
+    if (other_rows < kScreenRows) add_section(lines_, "Memory", memory(kernel, kScreenRows - other_rows));
+    if (has_energy) add_section(lines_, "Energy", {energy(kernel)});
   }
 
   void add_wrapped(std::string_view heading, const Lines& pieces, std::string_view separator) {
@@ -163,12 +188,19 @@ class RunReport {
     return pieces;
   }
 
-  Lines memory(const KernelResult& kernel) const {
+  // The least busy levels make way when there are too many.
+  Lines memory(const KernelResult& kernel, size_t most_levels) const {
+    const auto use_of = [&](const stats::MemoryLevelResult& level) {
+      return bandwidth_use(level, kernel.cycles, machine_);
+    };
+    std::vector<stats::MemoryLevelResult> levels = kernel.memory;
+    std::erase_if(levels, [](const stats::MemoryLevelResult& level) { return level.accesses == 0; });
+    while (levels.size() > most_levels) levels.erase(std::ranges::min_element(levels, {}, use_of));
+
     constexpr std::string_view kRow = "{:<15}{:>10}{:>7}{:>12}{:>10}";
     Lines rows = {fmt::format(kRow, "", "accesses", "hits", "moved", "of peak")};
-    for (const stats::MemoryLevelResult& level : kernel.memory) {
-      if (level.accesses == 0) continue;
-      const f64 use = bandwidth_use(level, kernel.cycles, machine_);
+    for (const stats::MemoryLevelResult& level : levels) {
+      const f64 use = use_of(level);
       rows.push_back(fmt::format(kRow, label(level.level), brief(level.accesses),
                                  level.level == "hbm" ? "-" : percent(share(level.hits, level.accesses)),
                                  size_text(level.bytes), use > 0 ? percent(use) : "-"));
@@ -208,7 +240,7 @@ class RunReport {
 std::string run_report(std::string_view title, const stats::Result& result, const config::Config& config) {
   std::string text;
   for (const std::string& line : RunReport(result, config).build(title)) {
-    text += shorten(line.substr(0, line.find_last_not_of(' ') + 1), kScreenColumns) + "\n";
+    text += shorten(printable(line.substr(0, line.find_last_not_of(' ') + 1)), kScreenColumns) + "\n";
   }
   return text;
 }

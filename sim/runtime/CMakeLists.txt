@@ -1,4 +1,5 @@
-lanewise_library(runtime USES lanewise_codegen lanewise_config lanewise_exec lanewise_gpu lanewise_report lanewise_stats)
+lanewise_library(runtime USES lanewise_codegen lanewise_config lanewise_exec lanewise_gpu lanewise_profile
+                 lanewise_report lanewise_stats)
 # The cache of compiled code is keyed by it.
 target_link_options(lanewise_runtime INTERFACE LINKER:--build-id)
 

@@ -1,6 +1,7 @@
 #include "sim/runtime/launch_log.h"
 
 #include "sim/gpu/energy.h"
+#include "sim/profile/profile.h"
 #include "sim/stats/kernel_summary.h"
 
 namespace lanewise::runtime {
@@ -9,7 +10,9 @@ KernelLog& LaunchLog::add(const exec::Launch& launch) {
   KernelLog*& log = by_kernel_[&launch.kernel()];
   if (log == nullptr) {
     log = &logs_.emplace_back(
-        KernelLog{.program = &launch.program(),
+        KernelLog{.program = launch.program(),
+                  .kernel = launch.kernel(),
+                  .use = launch.resource_use(),
                   .summary = stats::summarize_code(launch.program().object(), launch.kernel(), target_,
                                                    launch.group_size(), launch.request().dynamic_lds_bytes)});
   }
@@ -17,6 +20,7 @@ KernelLog& LaunchLog::add(const exec::Launch& launch) {
   stats::RegisterResult& registers = log->summary.registers;
   const isa::Occupancy occupancy = isa::occupancy(target_, launch.resource_use());
   if (occupancy.waves_per_simd < registers.waves_per_simd) {
+    log->use = launch.resource_use();
     registers.lds_bytes = launch.lds_bytes();
     registers.waves_per_simd = occupancy.waves_per_simd;
     registers.limiter = isa::limiter_name(occupancy.limiter);
@@ -38,9 +42,12 @@ stats::Result LaunchLog::result(bool timed) const {
   for (const KernelLog& log : logs_) {
     stats::KernelResult& kernel = result.kernels.emplace_back(log.summary);
     stats::set_execution(kernel, log.execution, target_.wave_size);
-    if (!timed) continue;
-    stats::set_timing(kernel, log.timing);
-    kernel.energy = gpu::estimate_energy(machine_, *log.program, log.execution, log.timing);
+    if (timed) {
+      stats::set_timing(kernel, log.timing);
+      kernel.energy = gpu::estimate_energy(machine_, log.program, log.execution, log.timing);
+    }
+    kernel.profile = profile::make_profile(
+        {machine_, log.program, log.kernel, log.use, log.execution, log.timing, kernel}, result.sources);
     result.total.estimated_joules += kernel.estimated_joules();
     result.total.cycles += kernel.cycles;
   }

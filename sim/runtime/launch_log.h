@@ -14,7 +14,9 @@
 namespace lanewise::runtime {
 
 struct KernelLog {
-  const exec::Program* program = nullptr;
+  const exec::Program& program;
+  const isa::Kernel& kernel;
+  isa::ResourceUse use;  // Of the launch with the lowest occupancy.
   stats::KernelResult summary;
   stats::Execution execution;
   stats::Timing timing;

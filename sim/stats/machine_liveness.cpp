@@ -9,7 +9,9 @@
 namespace lanewise::stats {
 namespace {
 
-using Registers = std::bitset<2 * isa::kAddressableVgprs>;
+// VGPRs, AGPRs, then SGPRs.
+constexpr u32 kFirstSgpr = 2 * isa::kAddressableVgprs;
+using Registers = std::bitset<kFirstSgpr + isa::kAddressableSgprs>;
 
 struct Node {
   Registers read;
@@ -20,19 +22,15 @@ struct Node {
   Registers set_before;  // Some path to here has written them.
 };
 
-Registers vector_registers(const isa::RegisterList& list) {
+Registers registers_of(const isa::RegisterList& list) {
   Registers registers;
   for (const isa::RegisterRange& range : list) {
-    if (range.file == isa::Operand::Kind::Sgpr) continue;
-    const u32 base = range.file == isa::Operand::Kind::Agpr ? isa::kAddressableVgprs : 0;
-    for (u32 index = range.first; index < range.end(); ++index) registers.set(base + index);
+    const bool is_scalar = range.file == isa::Operand::Kind::Sgpr;
+    const u32 base = is_scalar ? kFirstSgpr : range.file == isa::Operand::Kind::Agpr ? isa::kAddressableVgprs : 0;
+    const u32 end = std::min(range.end(), is_scalar ? isa::kAddressableSgprs : isa::kAddressableVgprs);
+    for (u32 index = range.first; index < end; ++index) registers.set(base + index);
   }
   return registers;
-}
-
-bool falls_through(const isa::OpInfo& op) {
-  if (op.action == isa::Action::Branch) return op.condition != isa::Condition::Always;
-  return op.action != isa::Action::EndProgram && op.action != isa::Action::SetPc;
 }
 
 std::vector<Node> build_graph(std::span<const isa::Decoded> code) {
@@ -42,8 +40,8 @@ std::vector<Node> build_graph(std::span<const isa::Decoded> code) {
   std::vector<Node> nodes(code.size());
   for (size_t i = 0; i < code.size(); ++i) {
     const isa::Instruction& instruction = code[i].instruction;
-    nodes[i].read = vector_registers(isa::registers_read(instruction));
-    nodes[i].written = vector_registers(isa::registers_written(instruction));
+    nodes[i].read = registers_of(isa::registers_read(instruction));
+    nodes[i].written = registers_of(isa::registers_written(instruction));
     if (falls_through(*instruction.op) && i + 1 < code.size()) nodes[i].successors.push_back(i + 1);
     if (instruction.op->action != isa::Action::Branch) continue;
     const size_t target = std::ranges::lower_bound(offsets, offsets[i + 1] + 4 * instruction.imm) - offsets.begin();
@@ -69,8 +67,9 @@ void find_wanted(std::vector<Node>& nodes) {
 }
 
 // Without this, a value made in both arms of a branch would seem live from the entry, as either arm may be skipped.
-void find_set(std::vector<Node>& nodes) {
-  nodes.front().set_before.set(0);  // The item ids.
+void find_set(std::vector<Node>& nodes, LiveRegisters at_entry) {
+  for (u32 index = 0; index < at_entry.vgprs; ++index) nodes.front().set_before.set(index);
+  for (u32 index = 0; index < at_entry.sgprs; ++index) nodes.front().set_before.set(kFirstSgpr + index);
   for (bool changed = true; changed;) {
     changed = false;
     for (const Node& node : nodes) {
@@ -79,20 +78,36 @@ void find_set(std::vector<Node>& nodes) {
   }
 }
 
+LiveRegisters count(const Registers& registers) {
+  const u32 sgprs = (registers >> kFirstSgpr).count();
+  return {static_cast<u32>(registers.count()) - sgprs, sgprs};
+}
+
 }  // namespace
 
-u32 peak_live_vgprs(std::span<const isa::Decoded> code) {
-  if (code.empty()) return 0;
+bool falls_through(const isa::OpInfo& op) {
+  if (op.action == isa::Action::Branch) return op.condition != isa::Condition::Always;
+  return op.action != isa::Action::EndProgram && op.action != isa::Action::SetPc;
+}
+
+std::vector<LiveRegisters> live_registers(std::span<const isa::Decoded> code, LiveRegisters set_at_entry) {
+  if (code.empty()) return {};
   std::vector<Node> nodes = build_graph(code);
   find_wanted(nodes);
-  find_set(nodes);
+  find_set(nodes, set_at_entry);
 
-  size_t peak = 0;
+  std::vector<LiveRegisters> live;
   for (const Node& node : nodes) {
-    const Registers before = node.wanted_before & node.set_before;
-    const Registers after = (node.wanted_after & node.set_before) | node.written;
-    peak = std::max({peak, before.count(), after.count()});
+    const LiveRegisters before = count(node.wanted_before & node.set_before);
+    const LiveRegisters after = count((node.wanted_after & node.set_before) | node.written);
+    live.push_back({std::max(before.vgprs, after.vgprs), std::max(before.sgprs, after.sgprs)});
   }
+  return live;
+}
+
+u32 peak_live_vgprs(std::span<const isa::Decoded> code) {
+  u32 peak = 0;
+  for (const LiveRegisters& live : live_registers(code, {.vgprs = 1})) peak = std::max(peak, live.vgprs);
   return peak;
 }
 

@@ -16,4 +16,27 @@ Cost& Cost::operator+=(const Cost& other) {
   return *this;
 }
 
+bool indices_in_range(const Profile& profile, size_t source_count) {
+  bool valid = true;
+  const auto check_instruction = [&](u32 index) { valid &= index < profile.instructions.size(); };
+  const auto check_place = [&](Place place) { valid &= !place.known() || place.file < source_count; };
+  for (const InstructionProfile& instruction : profile.instructions) {
+    check_place(instruction.place);
+    if (instruction.jump_target) check_instruction(*instruction.jump_target);
+    for (const Wait& wait : instruction.waits) check_instruction(wait.instruction);
+  }
+  for (const LineProfile& line : profile.lines) check_place(line.place);
+  for (const BranchProfile& branch : profile.divergence.branches) {
+    check_place(branch.place);
+    check_instruction(branch.instruction);
+  }
+  for (const Finding& finding : profile.findings) {
+    check_place(finding.place);
+    check_instruction(finding.instruction);
+  }
+  check_place(profile.pressure.peak_place);
+  if (!profile.instructions.empty()) check_instruction(profile.pressure.peak_instruction);
+  return valid;
+}
+
 }  // namespace lanewise::stats

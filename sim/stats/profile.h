@@ -35,7 +35,7 @@ struct Cost {
   u64 global_accesses = 0;  // Executions of vector memory instructions.
   u64 cache_lines = 0;      // That those touched.
   u64 excess_lines = 0;     // Those that adjacent addresses would not have needed.
-  Cycles lds_cycles = 0;    // That the LDS was busy, conflicts included.
+  Cycles lds_cycles = 0;    // In the LDS's banks, conflicts included.
   Cycles conflict_cycles = 0;
 
   f64 mean_active_lanes() const {
@@ -147,7 +147,7 @@ struct RooflineLevel {
   bool operator==(const RooflineLevel&) const = default;
 };
 
-// Operations are those of active lanes, and a fused multiply-add is two. Peaks are the whole chip's.
+// Operations are those of active lanes, and a floating-point multiply-add is two. Peaks are the whole chip's.
 struct Roofline {
   u64 flops = 0;
   u64 integer_operations = 0;
@@ -182,5 +182,8 @@ struct Profile {
 
   bool operator==(const Profile&) const = default;
 };
+
+// Whether every instruction and file that it names exists. Readers check this, so that reports need not.
+bool indices_in_range(const Profile& profile, size_t source_count);
 
 }  // namespace lanewise::stats

@@ -1,6 +1,8 @@
 #include "sim/stats/timing.h"
 
+#include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace lanewise::stats {
 
@@ -18,6 +20,22 @@ std::string_view level_name(Level level) {
 }
 
 Cycles Stalls::total() const { return std::accumulate(cycles.begin(), cycles.end(), Cycles{0}); }
+
+// Newest first, as a wait that follows many accesses tends to be held by the later ones.
+void InstructionTiming::add_wait(u32 access, Cycles wave_cycles) {
+  const auto known = std::ranges::find(waits.rbegin(), waits.rend(), access, &Wait::instruction);
+  if (known == waits.rend()) return waits.push_back({access, wave_cycles});
+  known->wave_cycles += wave_cycles;
+}
+
+void Census::add(std::vector<u32> sample) {
+  constexpr size_t kMostSamples = 128;
+  samples.push_back(std::move(sample));
+  if (samples.size() < kMostSamples) return;
+  for (size_t kept = 1; kept < kMostSamples / 2; ++kept) samples[kept] = std::move(samples[2 * kept]);
+  samples.resize(kMostSamples / 2);
+  interval *= 2;
+}
 
 Traffic& Traffic::operator+=(const Traffic& other) {
   accesses += other.accesses;

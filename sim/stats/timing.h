@@ -56,7 +56,12 @@ struct InstructionTiming {
   Stalls stalls;
   Cycles waited_for = 0;       // Wave-cycles that waits spent on this memory access.
   u64 lines = 0;               // Cache lines that it touched.
-  Cycles conflict_cycles = 0;  // What bank conflicts added to its time in the LDS.
+  u64 excess_lines = 0;        // Those that adjacent addresses would not have needed.
+  Cycles lds_cycles = 0;       // Its time in the LDS's banks.
+  Cycles conflict_cycles = 0;  // What bank conflicts added to that.
+  std::vector<Wait> waits;
+
+  void add_wait(u32 access, Cycles wave_cycles);
 
   bool operator==(const InstructionTiming&) const = default;
 };
@@ -98,6 +103,16 @@ struct DatapathCounts {
   bool operator==(const DatapathCounts&) const = default;
 };
 
+// Where the resident waves were, at evenly spaced cycles from 0. The interval doubles whenever the samples fill up.
+struct Census {
+  Cycles interval = 256;
+  std::vector<std::vector<u32>> samples;  // Each wave's instruction.
+
+  Cycles next_cycle() const { return samples.size() * interval; }
+  void add(std::vector<u32> sample);
+  bool operator==(const Census&) const = default;
+};
+
 // Sums over launches of one kernel.
 struct Timing {
   Cycles cycles = 0;                            // From the first dispatch to the last write-back.
@@ -105,6 +120,7 @@ struct Timing {
   std::vector<InstructionTiming> instructions;  // Indexed like the instructions of the exec::Program.
   MemoryTraffic memory;
   DatapathCounts datapath;
+  Census census;  // With the launches laid end to end.
 
   Stalls stalls() const;  // They add up to wave_cycles.
   bool operator==(const Timing&) const = default;

@@ -49,6 +49,17 @@ TEST(Gpu, GivesTheSameResultsWithItsUnitsReversed) {
   }
 }
 
+TEST(Gpu, SamplingTheWavesChangesNoCycle) {
+  const isa::CodeObject code = assemble(kEverything);
+  const Shape shape = {.groups = 40, .group_size = 128, .lds_bytes = 2048};
+  stats::Timing often = Rig().run(code, shape, {.census = {.interval = 1}});
+  stats::Timing once = Rig().run(code, shape, {.census = {.interval = Cycles{1} << 40}});
+  EXPECT_GE(often.census.samples.size(), 64);
+  EXPECT_EQ(once.census.samples.size(), 1);
+  often.census = once.census = {};
+  EXPECT_TRUE(often == once);
+}
+
 TEST(Gpu, ReallyReversesItsUnits) {
   const isa::CodeObject faults_everywhere = assemble("global_load_dword v2, v[4:5], off");
   EXPECT_THAT([&] { Rig().run(faults_everywhere, {8}); }, ThrowsMessage<Error>(HasSubstr("work-group (0, 0, 0)")));

@@ -67,7 +67,7 @@ isa::CodeObject assemble(std::string_view body) { return isa::read_code_object(a
 Rig::Rig(const config::Machine& machine, gpu::GpuOptions options)
     : machine(machine), buffer(memory.allocate(kBufferBytes)), gpu(machine, std::move(options)) {}
 
-stats::Timing Rig::run(const isa::CodeObject& code, Shape shape) {
+stats::Timing Rig::run(const isa::CodeObject& code, Shape shape, stats::Timing timing) {
   isa::CodeObject narrowed = code;
   narrowed.kernels[0].wave_size = machine.cu.wave_size;
   const exec::Program program(std::move(narrowed), memory, machine.cu.wave_size);
@@ -78,7 +78,6 @@ stats::Timing Rig::run(const isa::CodeObject& code, Shape shape) {
                                  .dynamic_lds_bytes = shape.lds_bytes,
                                  .check = true};
   std::memcpy(request.arguments.data(), &buffer, sizeof buffer);
-  stats::Timing timing;
   const stats::Execution execution = gpu.run(exec::Launch(program, std::move(request)), timing);
 
   EXPECT_EQ(timing.stalls().total(), timing.wave_cycles);

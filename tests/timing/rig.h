@@ -68,7 +68,7 @@ class Rig {
   explicit Rig(const config::Machine& machine = timing_test::machine(), gpu::GpuOptions options = {});
 
   // Also checks that the stall causes add up, and that each instruction was issued as often as it was executed.
-  stats::Timing run(const isa::CodeObject& code, Shape shape = {});
+  stats::Timing run(const isa::CodeObject& code, Shape shape = {}, stats::Timing timing = {});
   stats::Timing run(std::string_view body, Shape shape = {}) { return run(assemble(body), shape); }
 
   std::vector<u32> words(u64 count) const;  // From the start of the buffer.

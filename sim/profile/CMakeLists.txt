@@ -1,0 +1,1 @@
+lanewise_library(profile USES lanewise_config lanewise_exec lanewise_report lanewise_stats)

@@ -1,0 +1,1 @@
+lanewise_tests(profile USES lanewise_runtime)
