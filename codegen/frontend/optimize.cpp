@@ -54,9 +54,28 @@ void refuse_undefined_functions(LlvmUnit& unit) {
   }
 }
 
+// clang describes an OpenCL variable as reached through its address space. With that, the optimiser drops the names of
+// arrays that it splits, and the rest look like computed values.
+void simplify_variable_locations(llvm::Module& module) {
+  module.setIsNewDbgInfoFormat(true);
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      for (llvm::DbgVariableRecord& record : llvm::filterDbgVars(instruction.getDbgRecordRange())) {
+        const llvm::ArrayRef<uint64_t> steps = record.getExpression()->getElements();
+        if (steps.size() < 4 || steps[0] != llvm::dwarf::DW_OP_constu || steps[2] != llvm::dwarf::DW_OP_swap ||
+            steps[3] != llvm::dwarf::DW_OP_xderef) {
+          continue;
+        }
+        record.setExpression(llvm::DIExpression::get(module.getContext(), steps.drop_front(4)));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void optimize(LlvmUnit& unit) {
+  simplify_variable_locations(*unit.module);
   mark_lane_indices(unit);
   unit.run_passes(llvm::is_contained(unit.options.disable, kOptimizePass) ? "always-inline,globaldce" : "default<O3>");
   for (llvm::Function& function : *unit.module) {

@@ -12,7 +12,7 @@ namespace {
 // How mnemonics start, after "v_" and "pk_". Moves, selects, compares and conversions are no operations.
 constexpr auto kFused = std::to_array<std::string_view>({"fma", "mad", "mac", "div_fmas", "dot"});
 constexpr auto kSimple = std::to_array<std::string_view>(
-    {"add", "sub", "mul", "min", "max", "med3", "rcp",  "rsq",  "sqrt", "exp", "log",  "sin", "cos",   "and",
+    {"add", "sub", "mul",  "min", "max", "med3", "rcp",  "rsq",  "sqrt", "exp",  "log", "sin",   "cos", "and",
      "or",  "xor", "xnor", "xad", "not", "lshl", "lshr", "ashr", "bf",   "bcnt", "ffb", "align", "sad"});
 
 bool is_float(const isa::OpInfo& row) { return row.dst.is_float() || row.src[0].is_float(); }
