@@ -86,7 +86,7 @@ TEST(Control, StatisticsOfAKnownLanePattern) {
   EXPECT_EQ(counts.lane_instructions, 6 * 64 + 16);
   EXPECT_EQ(counts.branches, 2);
   EXPECT_EQ(counts.divergent_branches, 1);
-  EXPECT_EQ(counts.instructions[5], (stats::InstructionCounts{2, 128, 1}));
+  EXPECT_EQ(counts.instructions[5], (stats::InstructionCounts{2, 128, 1, 48}));
   EXPECT_EQ(counts.instructions[7], (stats::InstructionCounts{1, 16, 0}));
 }
 
