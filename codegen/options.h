@@ -15,6 +15,7 @@ enum class UniformRegions : u8 {
   Structurize,  // None.
   Strict,       // Those whose branches, and their sub-regions' branches, are all uniform.
   Relaxed,      // Also those with at most one conditional branch of their own, uniform, around divergent sub-regions.
+  All,          // Every uniform branch stays, whatever its region holds.
 };
 
 struct Options {
@@ -23,7 +24,7 @@ struct Options {
   u32 max_sgprs = 0;                 // Without the special registers; likewise.
   std::vector<std::string> disable;  // Passes to skip.
   bool verify = false;               // Run the verifier and the checkers after every pass.
-  UniformRegions uniform_regions = UniformRegions::Relaxed;
+  UniformRegions uniform_regions = UniformRegions::All;
   bool track_subregisters = true;   // A dead lane of a tuple is free at once.
   bool share_arm_registers = true;  // The arms of a divergent branch share vector registers.
 

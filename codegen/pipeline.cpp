@@ -45,6 +45,13 @@ u64 checked_by(Unit& unit) {
   return on_late_functions<kPass>(unit);
 }
 
+u64 pipeline_loops(Unit& unit) {
+  return sum_over(unit.module.functions, [&](ir::Function& function) {
+    const mir::Budget budget = mir::budget_for(unit.module, function, unit.target, unit.options);
+    return transform::pipeline_loops(function, unit.target, budget.vgprs);
+  });
+}
+
 u64 structurize(Unit& unit) {
   return sum_over(unit.module.functions, [&](ir::Function& function) {
     return transform::structurize(function, unit.options.uniform_regions);
@@ -113,6 +120,11 @@ constexpr Pass kPasses[] = {
      .statistic = "instructions improved",
      .run = on_functions<transform::use_ranges>,
      .optional = true},
+    {.name = "merge-stores",
+     .summary = "turns stores to one address on each path to a join into one store",
+     .statistic = "stores removed",
+     .run = on_functions<transform::merge_stores>,
+     .optional = true},
     {.name = "convert-ifs",
      .summary = "turns short arms into selects",
      .statistic = "branches removed",
@@ -126,10 +138,35 @@ constexpr Pass kPasses[] = {
      .summary = "gives each loop a preheader, one back edge and dedicated exits",
      .statistic = "blocks added",
      .run = on_functions<transform::simplify_loops>},
+    {.name = "promote-uniforms",
+     .summary = "keeps uniform 8- and 16-bit values extended to 32 bits",
+     .statistic = "instructions widened",
+     .run = on_functions<transform::promote_uniforms>,
+     .optional = true},
     {.name = "hoist-invariants",
      .summary = "moves invariant arithmetic out of loops",
      .statistic = "instructions hoisted",
      .run = on_functions<transform::hoist_invariants>,
+     .optional = true},
+    {.name = "restrict-loops",
+     .summary = "turns a guard on a loop's counter into a tighter start or end",
+     .statistic = "loops restricted",
+     .run = on_functions<transform::restrict_loops>,
+     .optional = true},
+    {.name = "combine-atomics",
+     .summary = "has one lane do a wave's atomics to one address",
+     .statistic = "atomics combined",
+     .run = on_functions<transform::combine_atomics>,
+     .optional = true},
+    {.name = "reuse-loads",
+     .summary = "takes a load's value from the iteration before",
+     .statistic = "loads removed",
+     .run = on_functions<transform::reuse_loads>,
+     .optional = true},
+    {.name = "pipeline-loops",
+     .summary = "modulo-schedules counted loops, so that later iterations' loads are in flight",
+     .statistic = "loops pipelined",
+     .run = pipeline_loops,
      .optional = true},
     {.name = "flatten-chains",
      .summary = "cuts long chains of divergent exits, which would nest deeply",
@@ -228,10 +265,16 @@ constexpr std::string_view kOrder[] = {
     "simplify",
     "simplify-cfg",
     "use-ranges",  // While branches still say something about values.
+    "merge-stores",
     "convert-ifs",
     "normalize",
     "simplify-loops",
+    "promote-uniforms",
     "hoist-invariants",
+    "restrict-loops",
+    "combine-atomics",
+    "reuse-loads",
+    "pipeline-loops",
     "simplify",
     "flatten-chains",
     "lcssa",

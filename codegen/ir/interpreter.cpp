@@ -120,6 +120,9 @@ class Activation {
         if (instr.opcode->action == isa::Action::Trap) fault("{}: the lane trapped", place());
         return {};
       case Op::Call: return call(instr);
+      case Op::Ballot:
+        if (state_.lane.is_alone) return {{bits(instr, 0) << state_.lane[Special::LaneId]}};
+        [[fallthrough]];
       default:
         if (instr.op > Op::Machine) bad_input("{}: this needs the other lanes", place());
         return compute(instr);

@@ -32,6 +32,7 @@ class Memory {
 struct Lane {
   std::array<u64, static_cast<size_t>(Special::LaneId) + 1> specials = {};
   u64 undefined_bits = 0xBAD0BAD1BAD2BAD3;  // What an undef gives.
+  bool is_alone = false;                    // It is its wave's only active lane, which gives a ballot a meaning.
   u64 max_steps = 1'000'000;
   std::function<void(ValueId, const Value&)> observe;  // Sees each instruction of the outermost function.
 

@@ -55,11 +55,11 @@ class IfConverter {
       instrs.erase(instrs.begin(), instrs.end() - 1);
     }
     for (const ValueId id : function_.phis(join_)) {
-      const ValueId a = incoming(id, ends_[0]);
-      const ValueId b = incoming(id, ends_[1]);
+      const ValueId a = incoming(function_[id], ends_[0]);
+      const ValueId b = incoming(function_[id], ends_[1]);
       const ValueId merged = a == b ? a : builder.select(function_[branch].operands[0], a, b);
       if (ends_[0] == head_ || ends_[1] == head_) {
-        incoming(id, head_) = merged;
+        incoming(function_[id], head_) = merged;
       } else {
         add_incoming(function_[id], merged, head_);
       }
@@ -72,11 +72,6 @@ class IfConverter {
  private:
   bool is_arm(BlockId block) const {
     return cfg_.preds(block).size() == 1 && function_.terminator(block).op == Op::Jump;
-  }
-
-  ValueId& incoming(ValueId id, BlockId from) const {
-    Instr& phi = function_[id];
-    return phi.operands[std::ranges::find(phi.blocks, from) - phi.blocks.begin()];
   }
 
   bool find_shape() {
@@ -99,7 +94,7 @@ class IfConverter {
       for (const ValueId id : function_[end].instrs) total += cost(function_, function_[id]);
     }
     for (const ValueId id : function_.phis(join_)) {
-      if (incoming(id, ends_[0]) != incoming(id, ends_[1])) total += function_[id].type.dwords();
+      if (incoming(function_[id], ends_[0]) != incoming(function_[id], ends_[1])) total += function_[id].type.dwords();
     }
     return total;
   }

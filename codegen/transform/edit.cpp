@@ -66,6 +66,14 @@ void add_incoming(Instr& phi, ValueId value, BlockId from) {
   phi.blocks.push_back(from);
 }
 
+ValueId& incoming(Instr& phi, BlockId from) {
+  return phi.operands[std::ranges::find(phi.blocks, from) - phi.blocks.begin()];
+}
+
+ValueId incoming(const Instr& phi, BlockId from) {
+  return phi.operands[std::ranges::find(phi.blocks, from) - phi.blocks.begin()];
+}
+
 BlockId add_flow_block(Function& function, std::string name, BlockId target, ir::SourceLocation location) {
   const BlockId block = function.add_block(std::move(name));
   function.append(block, {.op = Op::Jump, .blocks = {target}, .location = location, .origin = isa::Origin::Flow});

@@ -56,6 +56,8 @@ ValueId insert_phi(Function& function, BlockId block, Instr phi);
 // A phi without entries for values like `model`.
 Instr phi_like(const Instr& model);
 void add_incoming(Instr& phi, ValueId value, BlockId from);
+ValueId& incoming(Instr& phi, BlockId from);
+ValueId incoming(const Instr& phi, BlockId from);
 
 // A block that only steers control, and only jumps so far.
 BlockId add_flow_block(Function& function, std::string name, BlockId target, ir::SourceLocation location);

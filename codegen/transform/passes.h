@@ -3,6 +3,7 @@
 
 #include "codegen/ir/function.h"
 #include "codegen/options.h"
+#include "isa/target.h"
 
 namespace lanewise::codegen::transform {
 
@@ -13,6 +14,12 @@ u32 use_ranges(ir::Function& function);
 u32 simplify_cfg(ir::Function& function);
 u32 convert_ifs(ir::Function& function);
 u32 hoist_invariants(ir::Function& function);
+u32 merge_stores(ir::Function& function);
+u32 promote_uniforms(ir::Function& function);
+u32 combine_atomics(ir::Function& function);
+u32 restrict_loops(ir::Function& function);
+u32 reuse_loads(ir::Function& function);
+u32 pipeline_loops(ir::Function& function, const isa::Target& target, u32 vgpr_budget);
 
 u32 normalize(ir::Function& function);
 u32 simplify_loops(ir::Function& function);

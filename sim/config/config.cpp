@@ -24,9 +24,9 @@ void add_codegen_keys(KeyTable& keys, codegen::Options& options) {
   keys.list("codegen.disable", options.disable,
             "Passes to skip: those that `lanewise list` marks, or llvm-optimize for LLVM's own optimisations.");
   keys.flag("codegen.verify", options.verify, "Run the verifier and the checkers after every pass.");
-  keys.choice("codegen.uniform_regions", options.uniform_regions, {"structurize", "strict", "relaxed"},
-              "Which regions keep scalar branches: none; those that are uniform throughout; or also those with one "
-              "uniform branch around divergent sub-regions.");
+  keys.choice("codegen.uniform_regions", options.uniform_regions, {"structurize", "strict", "relaxed", "all"},
+              "Which regions keep scalar branches: none; those that are uniform throughout; also those with one "
+              "uniform branch around divergent sub-regions; or every uniform branch.");
   keys.flag("codegen.track_subregisters", options.track_subregisters,
             "Free each dead register of a tuple at once, not when the whole tuple dies.");
   keys.flag("codegen.share_arm_registers", options.share_arm_registers,

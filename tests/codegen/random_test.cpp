@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <map>
+#include <set>
 
 #include "codegen/analysis/ranges.h"
 #include "codegen/analysis/uniformity.h"
@@ -12,6 +13,7 @@
 #include "codegen/ir/text.h"
 #include "codegen/pipeline.h"
 #include "tests/codegen/random_function.h"
+#include "tests/codegen/random_loops.h"
 
 namespace lanewise::codegen {
 namespace {
@@ -80,35 +82,53 @@ class ClaimChecker {
   std::map<std::vector<u32>, u64> seen_;
 };
 
-ir::Memory run_wave(const ir::Module& module, u32 group) {
-  ClaimChecker checker(module);
+struct Outcome {
   ir::Memory memory;
-  ir::Lane lane = {.observe = [&](ValueId id, const ir::Value& value) { checker.observe(id, value); }};
+  std::set<std::pair<u32, u64>> loads;  // Lane and address.
+};
+
+Outcome run_wave(const ir::Module& module, u32 group, const ir::Memory& initial) {
+  const ir::Function& function = module.functions[0];
+  ClaimChecker checker(module);
+  Outcome outcome = {.memory = initial};
+  IdVector<ValueId, u64> latest(function.value_count());
+  ir::Lane lane = {.is_alone = true};
   lane[ir::Special::GroupIdX] = group;
   for (u32 i = 0; i < kLanes && !testing::Test::HasFailure(); ++i) {
     lane[ir::Special::ItemIdX] = i * 11;
     lane.undefined_bits = i % 2 == 0 ? ~lane.undefined_bits : lane.undefined_bits * 5;
-    ir::interpret(module, module.functions[0], lane, memory);
+    lane.observe = [&](ValueId id, const ir::Value& value) {
+      checker.observe(id, value);
+      latest[id] = value.words[0];
+      if (function[id].op != ir::Op::Load) return;
+      const ValueId address = function[id].operands[0];
+      outcome.loads.emplace(i, function.constant_bits(address).value_or(latest[address]));
+    };
+    ir::interpret(module, function, lane, outcome.memory);
   }
-  return memory;
+  return outcome;
 }
 
 bool is_optional(std::string_view name) { return std::ranges::find(all_passes(), name, &Pass::name)->optional; }
 
-// The seed picks the options, the group id and the optional passes to skip.
-void check_kernel(const std::string& kernel, u32 seed) {
-  Unit unit = {.options = {.verify = true, .uniform_regions = static_cast<UniformRegions>(std::min(seed / 7 % 4, 2U))},
+// The seed picks the options, the group id and the optional passes to skip. Adds to each pass's statistic.
+void check_kernel(const std::string& kernel, u32 seed, const ir::Memory& initial = {},
+                  std::map<std::string_view, u64>* counts = nullptr) {
+  Unit unit = {.options = {.verify = true, .uniform_regions = static_cast<UniformRegions>(std::min(seed / 7 % 5, 3U))},
                .module = ir::parse(kernel, "random.lir")};
   const u32 group = seed * 2654435761U >> seed % 31;
-  const ir::Memory expected = run_wave(unit.module, group);
+  const Outcome expected = run_wave(unit.module, group, initial);
   u32 skipped = seed % 3 == 0 ? seed * 2246822519U >> 8 : 0;
   for (const std::string_view pass : pass_order()) {
     skipped >>= 1;
     if (skipped % 2 == 1 && is_optional(pass)) continue;
     const ir::Module before = unit.module;
     EXPECT_NO_THROW({
-      run_pipeline(unit, {.passes = {std::string(pass)}});
-      EXPECT_TRUE(run_wave(unit.module, group) == expected);
+      const u64 count = run_pipeline(unit, {.passes = {std::string(pass)}}).at(0).count;
+      if (counts != nullptr) (*counts)[pass] += count;
+      const Outcome outcome = run_wave(unit.module, group, initial);
+      EXPECT_TRUE(outcome.memory == expected.memory);
+      EXPECT_TRUE(std::ranges::includes(expected.loads, outcome.loads)) << "a load that the source does not make";
     });
     ASSERT_FALSE(testing::Test::HasFailure()) << "seed " << seed << ", pass " << pass << ", from\n"
                                               << ir::print(before) << "to\n"
@@ -119,15 +139,33 @@ void check_kernel(const std::string& kernel, u32 seed) {
   ASSERT_EQ(ir::print(ir::parse(text, "again.lir")), text);
 }
 
-TEST(RandomKernels, KeepTheirMeaningThroughEveryPass) {
+u32 seed_count(u32 usual) {
   const char* setting = std::getenv("LANEWISE_SEEDS");
-  const u32 seeds = setting ? std::stoul(setting) : 300;
-  for (u32 seed = 0; seed < seeds && !HasFailure(); ++seed) {
+  return setting ? std::stoul(setting) : usual;
+}
+
+TEST(RandomKernels, KeepTheirMeaningThroughEveryPass) {
+  for (u32 seed = 0; seed < seed_count(300) && !HasFailure(); ++seed) {
     const RandomShape shape = {.blocks = 3 + seed % 23,
                                .reach = 2 + seed % 5,
                                .back_edge_percent = seed % 4 * 15,
                                .divergent_percent = 10 + seed % 7 * 15};
     check_kernel(random_kernel(seed, shape), seed);
+  }
+}
+
+TEST(RandomKernels, KeepTheirMeaningThroughTheLoopAndMemoryPasses) {
+  std::vector<u8> bytes(kRandomLoopBytes);
+  for (u32 i = 0; i < bytes.size(); ++i) bytes[i] = i * i * 2654435761U >> 24;
+  ir::Memory initial;
+  initial.write(ir::AddressSpace::Global, 0, bytes);
+  std::map<std::string_view, u64> counts;
+  for (u32 seed = 0; seed < seed_count(60) && !HasFailure(); ++seed) {
+    check_kernel(random_loops(seed), seed, initial, &counts);
+  }
+  for (const char* pass :
+       {"merge-stores", "promote-uniforms", "restrict-loops", "combine-atomics", "reuse-loads", "pipeline-loops"}) {
+    EXPECT_GT(counts[pass], 0) << pass << " found nothing to do";
   }
 }
 
