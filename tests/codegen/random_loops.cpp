@@ -108,7 +108,7 @@ class LoopGenerator {
       const std::string operand = chance(70) ? other : pick({"-3", "100", "1"});
       if (chance(40)) {
         const std::string test = apply("icmp " + order(), result, operand, "i1");
-        result = emit(type, "select " + test + ", " + emit(type, "add " + result + ", 77") + ", " + operand);
+        result = emit(type, fmt::format("select {}, {}, {}", test, apply("add", result, "77", type.c_str()), operand));
       } else {
         result = apply(pick({"add", "xor", "or", "umin", "umax", "smin", "smax"}), result, operand, type.c_str());
       }
