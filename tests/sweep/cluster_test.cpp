@@ -67,7 +67,7 @@ slurm: {points_per_job: 40})");
   expect_same_through_slurm(serial);
 }
 
-TEST_F(SlurmSweep, APointWhoseJobsKeepVanishingIsRecordedAsLost) {
+TEST_F(SlurmSweep, APointWhoseJobsKeepVanishingIsRecordedAsLostAndItsNeighbourIsNot) {
   write("program", R"(#!/bin/sh
 echo >>attempts
 scancel "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID"
@@ -79,8 +79,16 @@ exec sleep 30)");
   write("e.yaml", experiment + "slurm: {options: [--partition=nowhere]}");
   EXPECT_THAT(sweep({"--slurm"}).errors, HasSubstr("invalid partition"));
 
-  write("e.yaml", experiment);
-  EXPECT_EQ(sweep({"--slurm"}).status, 1);
+  write("e.yaml", experiment + "slurm: {points_per_job: 2}");
+  // The first resubmission is also refused, as by a full queue.
+  write("bin/sbatch", R"sh(#!/bin/sh
+echo >>"$0.calls"
+[ "$(wc -l <"$0.calls")" != 2 ] && exec /usr/bin/sbatch "$@")sh");
+  fs::permissions(path("bin/sbatch"), fs::perms::owner_all);
+  const ProcessResult run = run_process(
+      {.arguments = command({"--slurm"}, "out"), .environment = {{"PATH", path("bin").string() + ":/usr/bin:/bin"}}});
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.errors, HasSubstr("trying again"));
   EXPECT_THAT(column("status"), ElementsAre("lost", "ok")) << cluster.log();
   EXPECT_THAT(column("message")[0], HasSubstr("3 Slurm jobs ended without a result, the last as CANCELLED"));
   EXPECT_EQ(read_file(path("attempts")), "\n\n\n");

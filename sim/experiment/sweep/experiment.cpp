@@ -143,7 +143,7 @@ Experiment read_experiment(const fs::path& file) {
   Experiment experiment{.file = file, .settings = read_common_settings(root)};
   read_points(root, experiment);
   experiment.baseline = read_baseline(root.find("baseline"), experiment.axes);
-  if (const Node* description = root.find("description")) experiment.description = description->text();
+  if (const Node* description = root.find("description")) experiment.description = description->scalar;
   if (const Node* functional = root.find("functional")) experiment.functional = functional->flag();
   if (const Node* check = root.find("check")) experiment.check = check->flag();
   if (const Node* limits = root.find("limits")) experiment.limits = read_limits(*limits);

@@ -73,6 +73,10 @@ std::optional<fs::path> Inputs::changed() const {
   return std::nullopt;
 }
 
+void Inputs::require_unchanged() const {
+  if (const auto file = changed()) fault("{} changed during the sweep; run it again", file->string());
+}
+
 fs::path lanewise_program() { return install_root() / "bin/lanewise"; }
 
 }  // namespace lanewise::sweep

@@ -20,6 +20,7 @@ class Inputs {
 
   // One that has been written since it was read, if there is any.
   std::optional<std::filesystem::path> changed() const;
+  void require_unchanged() const;
 
  private:
   struct File {

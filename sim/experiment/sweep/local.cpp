@@ -73,7 +73,6 @@ void run_point(const Plan& plan, const Store& store, const Point& point, const S
   const fs::path config = folder / "config.yaml";
   const fs::path result = folder / "result.json";
   write_file(config, config::to_yaml(plan.config_of(point)));
-  fs::remove(result);
 
   const Invocation invocation = plan.invocation_of(point);
   Supervised run{.arguments = {lanewise_program(), "run", "--gpu", config, "--json", result},
@@ -105,7 +104,7 @@ pid_t start_point(const Plan& plan, const Store& store, const Point& point) {
 }
 
 [[noreturn]] void stop_without_record(const Plan& plan, const Point& point) {
-  if (const auto file = plan.inputs().changed()) fault("{} changed during the sweep; run it again", file->string());
+  plan.inputs().require_unchanged();
   fault("no result was stored for {}; run the sweep again to go on", plan.experiment().describe(point.position));
 }
 

@@ -41,18 +41,18 @@ class Submitter {
     for (const Point* point : points) waiting_.push_back({point});
   }
 
-  // A refusal is final unless we have tasks in the queue: then the controller is restarting, or the queue is full.
+  // A refusal is final unless we lately had tasks in the queue: then the controller is restarting, or the queue is
+  // full.
   void run() {
     const Clock::time_point start = Clock::now();
-    for (Clock::time_point heard = start; !waiting_.empty();) {
+    while (!waiting_.empty()) {
       try {
         const std::set<std::string> on_their_way = keys_in_queue();
-        heard = Clock::now();
         take_records();
         submit_others(on_their_way);
         if (!request_.wait || waiting_.empty()) return;
       } catch (const SlurmRefusal& refusal) {
-        if (!request_.wait || !has_tasks_ || Clock::now() - heard > kLongestOutage) fault("{}", refusal.message);
+        if (!request_.wait || !had_tasks_ || Clock::now() - *had_tasks_ > kLongestOutage) fault("{}", refusal.message);
         if (refusal.message != last_refusal_) progress_.say(refusal.message + "\ntrying again");
         last_refusal_ = refusal.message;
       }
@@ -73,14 +73,13 @@ class Submitter {
   std::set<std::string> keys_in_queue() {
     std::set<std::string> keys;
     const std::vector<QueuedTask> tasks = queued_tasks();
-    has_tasks_ = false;
     for (const QueuedTask& task : tasks) {
       if (!task.job_name.starts_with(job_prefix_)) continue;
       const std::string name = fmt::format("{}/{}", task.job_name.substr(job_prefix_.size()), task.index);
       const fs::path list = folder() / (name + ".keys");
       states_[name] = task.state;
       if (task.has_ended() || !fs::exists(list)) continue;
-      has_tasks_ = true;
+      had_tasks_ = Clock::now();
       std::istringstream lines(read_file(list));
       for (std::string key; lines >> key;) keys.insert(key);
     }
@@ -103,27 +102,31 @@ class Submitter {
     store_.write(waiting.point->key, {.status = Status::Lost, .message = message});
   }
 
+  // A second attempt is spread thinly, so that a point that brings its task down takes few others with it.
   void submit_others(const std::set<std::string>& on_their_way) {
-    std::vector<Waiting*> others;
+    std::vector<Waiting*> first;
+    std::vector<Waiting*> again;
     for (Waiting& waiting : waiting_) {
       if (on_their_way.contains(waiting.point->key)) continue;
       if (waiting.attempts < kMaxAttempts) {
-        others.push_back(&waiting);
+        (waiting.attempts == 0 ? first : again).push_back(&waiting);
       } else {
         give_up(waiting);
       }
     }
-    if (others.empty()) return;
-    if (const auto file = plan_.inputs().changed()) fault("{} changed during the sweep; run it again", file->string());
+    submit_arrays(first, plan_.experiment().slurm.points_per_job);
+    submit_arrays(again, 0);
+  }
 
+  void submit_arrays(std::span<Waiting*> points, u64 per_task) {
+    if (points.empty()) return;
+    plan_.inputs().require_unchanged();
     const ClusterLimits limits = cluster_limits();
-    u64 per_task = plan_.experiment().slurm.points_per_job;
-    if (per_task == 0) {
-      per_task =
-          std::max<u64>(request_.jobs, divide_up(others.size(), std::clamp<u64>(limits.jobs / 2, 1, kMostTasks)));
-    }
-    for (std::span<Waiting*> rest = others; !rest.empty();) {
-      const size_t count = std::min<u64>(rest.size(), per_task * limits.array_tasks);
+    // An array that would fill the cluster's whole queue is never accepted.
+    const u64 most_tasks = std::clamp<u64>(limits.jobs / 2, 1, kMostTasks);
+    if (per_task == 0) per_task = std::max<u64>(request_.jobs, divide_up(points.size(), most_tasks));
+    for (std::span<Waiting*> rest = points; !rest.empty();) {
+      const size_t count = std::min<u64>(rest.size(), per_task * std::min(limits.array_tasks, most_tasks));
       submit_array(rest.first(count), per_task);
       rest = rest.subspan(count);
     }
@@ -147,7 +150,7 @@ class Submitter {
                       "--out", store_.folder(), "--jobs", std::to_string(request_.jobs)});
     const std::string job = submit(arguments);
 
-    has_tasks_ = true;
+    had_tasks_ = Clock::now();
     for (size_t i = 0; i < points.size(); ++i) {
       ++points[i]->attempts;
       points[i]->last_task = fmt::format("{}/{}", array_, i / per_task);
@@ -165,7 +168,7 @@ class Submitter {
   std::map<std::string, std::string> states_;  // The last seen of each task.
   std::string last_refusal_;
   u64 array_ = 0;
-  bool has_tasks_ = false;
+  std::optional<Clock::time_point> had_tasks_;
 };
 
 }  // namespace
