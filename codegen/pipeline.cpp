@@ -4,6 +4,7 @@
 // Stage, add a case to `print` and to `verify`, and have the pass that reaches it set Unit::stage.
 #include "codegen/pipeline.h"
 
+#include "codegen/analysis/flow_graph.h"
 #include "codegen/analysis/verify.h"
 #include "codegen/expand/expand.h"
 #include "codegen/ir/text.h"
@@ -52,9 +53,19 @@ u64 pipeline_loops(Unit& unit) {
   });
 }
 
+u64 normalize(Unit& unit) {
+  return sum_over(unit.module.functions, [&](ir::Function& function) {
+    if (function.kernel) unit.graphs[function.name] = {function.name, analysis::flow_graph(function)};
+    return transform::normalize(function);
+  });
+}
+
 u64 structurize(Unit& unit) {
   return sum_over(unit.module.functions, [&](ir::Function& function) {
-    return transform::structurize(function, unit.options.uniform_regions);
+    const u32 added = transform::structurize(function, unit.options.uniform_regions);
+    if (unit.graphs.contains(function.name)) unit.graphs[function.name].after = analysis::flow_graph(function);
+    analysis::stamp_blocks(function);
+    return added;
   });
 }
 
@@ -84,6 +95,7 @@ u64 rewrite(Unit& unit) {
                   .files = std::move(unit.module.files),
                   .variable_names = std::move(unit.module.variable_names),
                   .printf_formats = std::move(unit.module.printf_formats)};
+  for (auto& [kernel, graphs] : unit.graphs) unit.program.graphs.push_back(std::move(graphs));
   unit.stage = Stage::Late;
   return sum_over(unit.program.functions, [](const late::Function& function) {
     return sum_over(function.blocks, [](const late::Block& block) { return block.instrs.size(); });
@@ -133,7 +145,7 @@ constexpr Pass kPasses[] = {
     {.name = "normalize",
      .summary = "removes switches, extra returns, endless loops and irreducible cycles",
      .statistic = "constructs rewritten",
-     .run = on_functions<transform::normalize>},
+     .run = normalize},
     {.name = "simplify-loops",
      .summary = "gives each loop a preheader, one back edge and dedicated exits",
      .statistic = "blocks added",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -28,6 +29,7 @@ struct Unit {
   std::vector<mir::Function> machine;
   std::vector<mir::Function> unallocated;  // With Options::verify: `machine` as the allocator received it.
   late::Program program;
+  std::map<std::string, isa::KernelGraphs> graphs;  // By kernel.
   // Passes whose result later ones must keep, and the checker for each.
   std::vector<void (*)(const late::Function&)> late_checkers;
 };

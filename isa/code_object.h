@@ -112,6 +112,30 @@ struct VariableRange {
   u16 sgprs = 0;
 };
 
+// A block of our backend's IR. It keeps its number from one graph to the next.
+struct GraphBlock {
+  u32 number = 0;  // From 1.
+  u32 file = 0;
+  u32 first_line = 0;  // Zero if it has none.
+  u32 last_line = 0;
+  bool masks = false;  // It ends in a branch that is made by switching lanes off.
+  std::vector<u32> successors;
+};
+
+// The instructions from `offset` up to the next run's were made from this block; 0 for none.
+struct BlockRun {
+  u64 offset = 0;
+  u32 block = 0;
+};
+
+// A kernel's control flow before and after structurization, each in layout order.
+struct KernelGraphs {
+  std::string kernel;
+  std::vector<GraphBlock> before;
+  std::vector<GraphBlock> after;
+  std::vector<BlockRun> runs;  // By offset.
+};
+
 inline constexpr u64 kImagePageBytes = 4096;
 
 // Constants and descriptors lie before the text, and writable data from the first page boundary after it.
@@ -129,6 +153,7 @@ struct CodeObject {
   std::vector<InstructionFacts> facts;  // By offset; empty for code from elsewhere.
   std::vector<std::string> variable_names;
   std::vector<VariableRange> variables;
+  std::vector<KernelGraphs> graphs;
 
   const Kernel* find_kernel(std::string_view name) const;
   std::string source_location(u64 offset) const;  // "file:line", or empty.

@@ -23,6 +23,7 @@ class Emitter {
     object_.files = program_.files;
     object_.variable_names = program_.variable_names;
     object_.printf_formats = program_.printf_formats;
+    object_.graphs = program_.graphs;
 
     for (isa::Kernel& kernel : object_.kernels) kernel.descriptor = reserve(isa::elf::kDescriptorBytes, 1);
     place_variables(true);
@@ -108,11 +109,13 @@ class Emitter {
     std::vector<u64> block_offsets;
     std::vector<std::pair<u64, const Instr*>> branches;
     std::vector<Place> places;
+    std::vector<isa::BlockRun> runs;
     for (const late::Block& block : function.blocks) {
       block_offsets.push_back(here());
       for (const Instr& instr : block.instrs) {
         if (instr.is_branch()) branches.emplace_back(here(), &instr);
         if (places.empty() || instr.position > places.back().position) places.push_back({instr.position, here()});
+        if (runs.empty() || instr.location.block != runs.back().block) runs.push_back({here(), instr.location.block});
         emit_instruction(instr, function);
       }
     }
@@ -123,6 +126,8 @@ class Emitter {
       overwrite(offset, {.op = branch->machine.op, .imm = static_cast<i32>(words)});
     }
     note_variables(function, places);
+    const auto graphs = std::ranges::find(object_.graphs, function.name, &isa::KernelGraphs::kernel);
+    if (graphs != object_.graphs.end()) graphs->runs = std::move(runs);
   }
 
   void emit_instruction(const Instr& instr, const late::Function& function) {

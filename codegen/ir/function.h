@@ -25,9 +25,12 @@ using BlockId = Id<struct BlockTag>;
 struct SourceLocation {
   u32 line = 0;  // Zero if unknown.
   u16 column = 0;
-  u16 file = 0;  // Index in Module::files.
+  u16 file = 0;   // Index in Module::files.
+  u32 block = 0;  // From structurization on, the isa::GraphBlock that it is in. No part of the place in the source.
 
-  bool operator==(const SourceLocation&) const = default;
+  bool operator==(const SourceLocation& other) const {
+    return line == other.line && column == other.column && file == other.file;
+  }
 };
 
 struct Instr {

@@ -95,6 +95,7 @@ struct Program {
   std::vector<std::string> files;
   std::vector<std::string> variable_names = {""};
   std::vector<std::string> printf_formats;
+  std::vector<isa::KernelGraphs> graphs;  // The emitter fills in their runs.
 };
 
 bool falls_through(const Block& block);

@@ -1,5 +1,6 @@
-// Our backend's facts per instruction and its variable ranges. docs/code-objects.md gives the formats.
+// Our backend's facts per instruction, variable ranges and graphs. docs/code-objects.md gives the formats.
 #include <algorithm>
+#include <set>
 
 #include "isa/elf/bytes.h"
 #include "isa/elf/extra_sections.h"
@@ -10,6 +11,7 @@ namespace {
 
 constexpr std::string_view kFactsSection = ".lanewise.facts";
 constexpr std::string_view kVariablesSection = ".lanewise.variables";
+constexpr std::string_view kGraphsSection = ".lanewise.graphs";
 constexpr u32 kVersion = 1;
 
 class SectionReader {
@@ -96,16 +98,69 @@ void read_variables(SectionReader in, CodeObject& object) {
   }
 }
 
+void put_graph(ByteWriter& out, const std::vector<GraphBlock>& graph) {
+  out.put<u32>(graph.size());
+  for (const GraphBlock& block : graph) {
+    for (const u32 field : {block.number, block.file, block.first_line, block.last_line}) out.put(field);
+    out.put<u8>(block.masks);
+    out.put<u32>(block.successors.size());
+    for (const u32 next : block.successors) out.put(next);
+  }
+}
+
+std::vector<GraphBlock> get_graph(SectionReader& in) {
+  std::vector<GraphBlock> graph;
+  std::set<u32> numbers, successors;
+  for (u32 left = in.get<u32>(); left > 0; --left) {
+    GraphBlock block = {in.get<u32>(), in.get<u32>(), in.get<u32>(), in.get<u32>(), in.get<u8>() != 0};
+    for (u32 edges = in.get<u32>(); edges > 0; --edges) block.successors.push_back(in.get<u32>());
+    numbers.insert(block.number);
+    successors.insert(block.successors.begin(), block.successors.end());
+    graph.push_back(std::move(block));
+  }
+  in.expect(std::ranges::includes(numbers, successors), "has an edge to no block");
+  return graph;
+}
+
+std::vector<u8> graphs_section(const CodeObject& object) {
+  ByteWriter out;
+  out.put(kVersion);
+  out.put<u32>(object.graphs.size());
+  for (const KernelGraphs& graphs : object.graphs) {
+    out.put_string(graphs.kernel);
+    put_graph(out, graphs.before);
+    put_graph(out, graphs.after);
+    out.put<u32>(graphs.runs.size());
+    for (const BlockRun& run : graphs.runs) {
+      out.put<u32>(run.offset);
+      out.put(run.block);
+    }
+  }
+  return std::move(out.bytes);
+}
+
+void read_graphs(SectionReader in, CodeObject& object) {
+  for (u32 left = in.get<u32>(); left > 0; --left) {
+    KernelGraphs graphs = {std::string(in.get_string()), get_graph(in), get_graph(in)};
+    for (u32 runs = in.get<u32>(); runs > 0; --runs) graphs.runs.push_back({in.get<u32>(), in.get<u32>()});
+    in.expect(std::ranges::is_sorted(graphs.runs, {}, &BlockRun::offset), "has a run out of order");
+    object.graphs.push_back(std::move(graphs));
+  }
+}
+
 }  // namespace
 
 std::vector<ExtraSection> write_facts(const CodeObject& object) {
   if (object.facts.empty()) return {};
-  return {{kFactsSection, facts_section(object)}, {kVariablesSection, variables_section(object)}};
+  return {{kFactsSection, facts_section(object)},
+          {kVariablesSection, variables_section(object)},
+          {kGraphsSection, graphs_section(object)}};
 }
 
 void read_facts(const SectionContents& sections, CodeObject& object) {
   if (sections.contains(kFactsSection)) read_instruction_facts({sections, kFactsSection}, object);
   if (sections.contains(kVariablesSection)) read_variables({sections, kVariablesSection}, object);
+  if (sections.contains(kGraphsSection)) read_graphs({sections, kGraphsSection}, object);
 }
 
 }  // namespace lanewise::isa::elf
