@@ -53,17 +53,12 @@ u64 pipeline_loops(Unit& unit) {
   });
 }
 
-u64 normalize(Unit& unit) {
-  return sum_over(unit.module.functions, [&](ir::Function& function) {
-    if (function.kernel) unit.graphs[function.name] = {function.name, analysis::flow_graph(function)};
-    return transform::normalize(function);
-  });
-}
-
 u64 structurize(Unit& unit) {
   return sum_over(unit.module.functions, [&](ir::Function& function) {
+    isa::KernelGraphs graphs = {function.name, analysis::flow_graph(function)};
     const u32 added = transform::structurize(function, unit.options.uniform_regions);
-    if (unit.graphs.contains(function.name)) unit.graphs[function.name].after = analysis::flow_graph(function);
+    graphs.after = analysis::flow_graph(function);
+    if (function.kernel) unit.graphs[function.name] = std::move(graphs);
     analysis::stamp_blocks(function);
     return added;
   });
@@ -145,7 +140,7 @@ constexpr Pass kPasses[] = {
     {.name = "normalize",
      .summary = "removes switches, extra returns, endless loops and irreducible cycles",
      .statistic = "constructs rewritten",
-     .run = normalize},
+     .run = on_functions<transform::normalize>},
     {.name = "simplify-loops",
      .summary = "gives each loop a preheader, one back edge and dedicated exits",
      .statistic = "blocks added",

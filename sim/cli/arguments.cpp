@@ -74,9 +74,9 @@ void Arguments::check(const Syntax& syntax) const {
     }
   }
   if (syntax.operand.ends_with("...")) return;
-  const size_t wanted = syntax.operand.empty() ? 0 : 1;
+  const size_t wanted = syntax.operand.empty() ? 0 : 1 + std::ranges::count(syntax.operand, ' ');
   if (operands_.size() < wanted && !syntax.operand.starts_with('[')) {
-    bad_input("`{0}` needs a {1}; see `{0} --help`", syntax.name, syntax.operand);
+    bad_input("`{0}` needs {1}{2}; see `{0} --help`", syntax.name, wanted == 1 ? "a " : "", syntax.operand);
   }
   if (operands_.size() > wanted) {
     bad_input("unexpected \"{}\"; {}", operands_[wanted],

@@ -19,7 +19,7 @@ struct Option {
 
 struct Syntax {
   std::string name;     // "lanewise run"
-  std::string operand;  // "TARGET": exactly one. "[SUITE]": one or none. "KERNEL...": any number. Empty: none.
+  std::string operand;  // "TARGET": one a word. "[SUITE]": one or none. "KERNEL...": any number. Empty: none.
   std::string summary;
   std::vector<Option> options;
   std::vector<std::string> unsupported;  // Options that are refused by name.

@@ -1,6 +1,7 @@
 #include "sim/cli/commands.h"
 
 #include "sim/cli/arguments.h"
+#include "sim/cli/explaining.h"
 #include "sim/cli/output.h"
 #include "sim/cli/regress_command.h"
 #include "sim/cli/sweep_command.h"
@@ -9,6 +10,7 @@
 #include "sim/experiment/compile_file.h"
 #include "sim/experiment/run.h"
 #include "sim/report/annotate.h"
+#include "sim/report/html.h"
 #include "sim/report/json.h"
 #include "sim/report/text.h"
 
@@ -26,18 +28,24 @@ std::vector<std::string> comma_separated(const Arguments& args, const std::strin
 int run(const Arguments& args) {
   const std::string& target = args.operands()[0];
   const auto json = args.value("json");
-  check_output(json, target);
+  check_outputs(args);
   const experiment::Settings settings = experiment::split_settings(args.values("set"));
   const config::Config config = load_config(args, settings.config);
   const experiment::Workload workload = experiment::find_workload(target, settings.params, args.rest());
 
-  const experiment::Outcome outcome = experiment::run_workload(
-      workload, config, {.functional = args.has("functional"), .check = args.has("check"), .progress = true});
+  const experiment::Outcome outcome = experiment::run_workload(workload, config,
+                                                               {.functional = args.has("functional"),
+                                                                .check = args.has("check"),
+                                                                .progress = true,
+                                                                .trace = trace_request(args)});
   if (outcome.result) {
     const bool stdout_is_free = std::holds_alternative<experiment::LaunchList>(workload.job) && json != kStdout;
     if (json) write_output(*json, report::to_json(*outcome.result, config));
     if (args.has("annotate")) (stdout_is_free ? print : print_error)(report::annotated_listing(*outcome.result));
     (stdout_is_free ? print : print_error)(report::run_report(workload.name, *outcome.result, config));
+    if (const auto html = args.value("html")) {
+      write_output(*html, report::html_page(workload.name, *outcome.result, config));
+    }
   }
   for (const std::string& failure : outcome.failures) print_error("lanewise: " + failure + "\n");
   return outcome.exit_status;
@@ -99,6 +107,7 @@ std::vector<Command> commands() {
   const Option gpu = {"gpu", "NAME|FILE", "The machine and its compiler (default: mi300a)."};
   const Option set = {"set", "KEY=VALUE", "Change a key. `lanewise config` shows them all.", true};
   const Option json = {"json", "FILE", "Write the results as JSON; - for stdout."};
+  const Option html = {"html", "FILE", "Write the results as one page that works offline."};
   return {
       {"run",
        {.name = "lanewise run",
@@ -111,10 +120,30 @@ std::vector<Command> commands() {
                     {"functional", "", "Skip timing."},
                     {"check", "", "Fault on a use of a load that was not waited for."},
                     {"annotate", "", "List each source line and instruction with its costs."},
-                    json},
-        .unsupported = {"--sample", "--html", "--trace"},
+                    json,
+                    html,
+                    {"trace", "FILE", "Write a timeline that Perfetto opens."},
+                    {"trace-filter", "LIST",
+                     "Keep only some of it: kernel=NAME, launch=A-B, cu=A-B, group=A-B, level=launches|groups|waves."},
+                    {"trace-limit", "SIZE", "Its largest size (default: 128MiB)."}},
+        .unsupported = {"--sample"},
         .takes_rest = true},
        run},
+      {"explain",
+       {.name = "lanewise explain",
+        .operand = "TARGET",
+        .summary = "Try other settings and rank them by cycles saved.\n"
+                   "Reruns TARGET with other register caps, wave sizes and structurizer options.",
+        .options = {gpu, set, {"jobs,j", "N", "Runs at once (default: one for each core, up to 8)."}, json, html},
+        .takes_rest = true},
+       explain},
+      {"compare",
+       {.name = "lanewise compare",
+        .operand = "A B",
+        .summary = "Show two results side by side, largest differences first.\n"
+                   "A and B are files that --json wrote.",
+        .options = {{"csv", "FILE", "Write the differences as CSV; - for stdout."}}},
+       compare},
       {"compile",
        {.name = "lanewise compile",
         .operand = "FILE",
@@ -155,9 +184,7 @@ std::string overview() {
 }
 
 [[noreturn]] void refuse_command(const std::string& name) {
-  for (const char* unsupported : {"compare", "correlate"}) {
-    if (name == unsupported) bad_input("`lanewise {}` is not supported in this version", name);
-  }
+  if (name == "correlate") bad_input("`lanewise {}` is not supported in this version", name);
   std::vector<std::string> names;
   for (const Command& command : commands()) names.push_back(command.name);
   bad_input("no command \"{}\"; {}", name, config::suggest(name, names));

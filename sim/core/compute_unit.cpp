@@ -71,6 +71,7 @@ void ComputeUnit::start_group(const Arrival& arrival) {
   group.state.start(context_->launch, arrival.group, {placement_.xcd, placement_.unit, group.slot});
   const std::span<exec::Wave> states = group.state.waves();
   free_slots_ += waves_per_group_ - states.size();
+  group.index = arrival.group;
   group.running = group.resident = states.size();
   group.waves.resize(states.size());
   if (datapath_) group.datapaths.assign(states.size(), {.cache = OperandCache(config_.operand_cache_registers)});
@@ -120,10 +121,24 @@ void ComputeUnit::retire(ResidentWave& wave, u32 position, Cycles now) {
   ++free_slots_;
   context_->timing.wave_cycles += now - wave.placed_at;
   context_->last_wave_end = std::max(context_->last_wave_end, now);
+  wave.ready_at = now;
   if (--wave.group->resident > 0) return;
+  if (context_->observe_group) report_group(*wave.group, now);
   ++free_groups_;
   ++context_->finished_groups;
   spare_groups_.push_back(wave.group);
+}
+
+void ComputeUnit::report_group(const ResidentGroup& group, Cycles now) const {
+  std::vector<stats::WaveSpan> waves;
+  for (const ResidentWave& wave : group.waves) waves.push_back({.simd = wave.simd, .end = wave.ready_at});
+  context_->observe_group({.id = group.state.id(),
+                           .index = group.index,
+                           .xcd = placement_.xcd,
+                           .unit = placement_.unit,
+                           .begin = group.waves.front().placed_at,
+                           .end = now,
+                           .waves = waves});
 }
 
 void ComputeUnit::arrive_at_barrier(ResidentWave& wave) {

@@ -45,6 +45,7 @@ class ComputeUnit {
   ResidentGroup& take_group();
   u32 emptiest_simd();
   void retire(ResidentWave& wave, u32 position, Cycles now);
+  void report_group(const ResidentGroup& group, Cycles now) const;
   void arrive_at_barrier(ResidentWave& wave);
   void release_barrier(ResidentGroup& group, Cycles now);
   void ask_to_run(ResidentWave& wave, u32 position);

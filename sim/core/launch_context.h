@@ -8,6 +8,7 @@
 #include "sim/core/datapath.h"
 #include "sim/core/lds_banks.h"
 #include "sim/exec/executor.h"
+#include "sim/stats/timeline.h"
 #include "sim/stats/timing.h"
 
 namespace lanewise::core {
@@ -22,6 +23,7 @@ struct LaunchContext {
   exec::Executor executor;
   LdsBanks lds_banks;
   std::optional<Datapath> datapath;
+  stats::GroupObserver observe_group;  // May be empty.
 
   u32 waves_per_simd = 0;  // As many as the slots and both register files hold.
   u32 groups_per_cu = 0;   // As many as the LDS holds.

@@ -48,6 +48,7 @@ struct ResidentGroup {
   exec::WorkGroup state;
   std::vector<ResidentWave> waves;
   std::vector<WaveDatapath> datapaths;  // One for each wave, if the launch has a Datapath.
+  u64 index = 0;                        // In the launch.
   u32 slot = 0;
   u32 running = 0;  // Waves that have not reached s_endpgm.
   u32 at_barrier = 0;

@@ -116,6 +116,7 @@ stats::Execution Gpu::run(const exec::Launch& launch, stats::Timing& timing) {
   const Cycles limit = state.options.max_cycles;
   const Cycles deadline = limit == 0 ? kNever : start + std::min(limit - state.kernel_cycles, kNever - start);
   context.last_wave_end = start;
+  context.observe_group = state.options.observe_group;
   try {
     state.now = state.simulation().run(context, start, deadline);
   } catch (...) {

@@ -7,6 +7,7 @@
 #include "sim/config/machine.h"
 #include "sim/exec/launch.h"
 #include "sim/stats/execution.h"
+#include "sim/stats/timeline.h"
 #include "sim/stats/timing.h"
 
 namespace lanewise::memory {
@@ -28,6 +29,8 @@ struct GpuOptions {
 
   // Builds a replacement for the Infinity Cache and HBM; see sim/memory/memory_model.h.
   std::function<std::unique_ptr<memory::MemoryModel>(const config::Machine&)> make_memory;
+
+  stats::GroupObserver observe_group;  // For a trace. It may throw, like `progress`.
 };
 
 // Any thread may use a Gpu, one at a time. Several may exist at once. After an error it is ready for the next launch.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "sim/profile/flow_graphs.h"
 #include "sim/profile/parts.h"
 
 namespace lanewise::profile {
@@ -50,6 +51,7 @@ stats::Profile make_profile(const KernelRun& run, std::vector<stats::SourceFile>
   profile.divergence = profile_divergence(run, listing, profile.instructions);
   profile.pressure = profile_pressure(run, listing, profile.instructions);
   profile.roofline = profile_roofline(run, listing, profile.instructions);
+  profile.graphs = flow_graphs(run.program.object(), run.kernel, profile);
   if (run.summary.wave_cycles > 0) profile.findings = make_findings(run, listing, profile);
   return profile;
 }

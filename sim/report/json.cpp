@@ -244,4 +244,8 @@ stats::Result parse_result(std::string_view json, std::string_view name) {
   }
 }
 
+std::string json_string(std::string_view text) {
+  return Json(std::string(text)).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 }  // namespace lanewise::report

@@ -23,4 +23,7 @@ std::string to_json(const stats::Result& result, const config::Config& config, F
 // The inverse of to_json with all fields. `name` is for messages.
 stats::Result parse_result(std::string_view json, std::string_view name);
 
+// `text` in quotes, with what JSON needs escaped.
+std::string json_string(std::string_view text);
+
 }  // namespace lanewise::report

@@ -136,6 +136,21 @@ void fields(Is<stats::Finding> auto& finding, auto& visit) {
   visit("advice", finding.advice);
 }
 
+void fields(Is<stats::FlowBlock> auto& block, auto& visit) {
+  visit("path", block.path);
+  visit("first_line", block.first_line);
+  visit("last_line", block.last_line);
+  visit("is_flow", block.is_flow);
+  visit("masks", block.masks);
+  visit("instruction", block.instruction);
+  visit("successors", block.successors);
+}
+
+void fields(Is<stats::FlowGraph> auto& graph, auto& visit) {
+  visit("stage", graph.stage);
+  visit("blocks", graph.blocks);
+}
+
 void fields(Is<stats::Profile> auto& profile, auto& visit) {
   visit("findings", profile.findings);
   visit("divergence", profile.divergence);
@@ -143,6 +158,7 @@ void fields(Is<stats::Profile> auto& profile, auto& visit) {
   visit("roofline", profile.roofline);
   visit("lines", profile.lines);
   visit("instructions", profile.instructions);
+  visit("graphs", profile.graphs);
 }
 
 }  // namespace lanewise::report

@@ -15,6 +15,7 @@
 #include "sim/exec/functional.h"
 #include "sim/gpu/gpu.h"
 #include "sim/report/progress.h"
+#include "sim/report/trace.h"
 #include "sim/runtime/compiler.h"
 #include "sim/runtime/cpu_time.h"
 #include "sim/runtime/launch_log.h"
@@ -85,7 +86,12 @@ struct Device::State {
         progress(options.progress) {
     if (options.functional) return;
     const auto show = [this](const gpu::Progress& now) { show_progress(now.finished_groups); };
-    gpu.emplace(config.machine, gpu::GpuOptions{.max_cycles = config.sim.max_cycles, .progress = show});
+    gpu::GpuOptions gpu_options{.max_cycles = config.sim.max_cycles, .progress = show};
+    if (const TraceRequest& request = options.trace; !request.path.empty()) {
+      trace.emplace(request.path, report::parse_trace_filter(request.filter), request.limit_bytes, config.machine.gpu);
+      gpu_options.observe_group = [this](const stats::GroupSpan& group) { trace->add_group(group); };
+    }
+    gpu.emplace(config.machine, std::move(gpu_options));
   }
 
   const Module& load(const codegen::Source& source) {
@@ -133,7 +139,20 @@ struct Device::State {
     running = &log.add(launch);
     running_groups = launch.group_count();
     const auto erase_line = llvm::make_scope_exit([&] { progress.clear(); });
-    running->execution += gpu ? gpu->run(launch, running->timing) : run_functional(launch);
+    running->execution += trace ? run_traced(launch) : gpu ? gpu->run(launch, running->timing) : run_functional(launch);
+  }
+
+  stats::Execution run_traced(const exec::Launch& launch) {
+    trace->begin_launch(running->summary.name, launch.request().dispatch_id);
+    const Cycles earlier = running->timing.cycles;
+    try {
+      stats::Execution execution = gpu->run(launch, running->timing);
+      trace->end_launch(gpu->now() - (running->timing.cycles - earlier), gpu->now(), launch.group_count());
+      return execution;
+    } catch (...) {
+      trace->flush();
+      throw;
+    }
   }
 
   void show_progress(u64 finished_groups) { progress.update(running->summary.name, finished_groups, running_groups); }
@@ -156,6 +175,7 @@ struct Device::State {
   report::ProgressLine progress;
   KernelLog* running = nullptr;
   u64 running_groups = 0;
+  std::optional<report::TraceWriter> trace;
   std::optional<gpu::Gpu> gpu;  // Empty in a functional run.
   stats::HostResult host;
 };
@@ -295,6 +315,7 @@ void Device::dump_buffers() const {
 
 stats::Result Device::result() const {
   const exec::FloatScope float_scope;
+  if (state_->trace) state_->trace->flush();  // A run without launches has a trace too.
   stats::Result result = state_->log.result(!state_->options.functional);
   result.host = state_->host;
   return result;

@@ -16,6 +16,7 @@ constexpr std::string_view kConfig = "config.yaml";
 constexpr std::string_view kClaim = "claimed";
 constexpr std::string_view kResult = "result.json";
 constexpr std::string_view kFailure = "failure";
+constexpr std::string_view kTrace = "trace";
 
 // An option is on if a file of its name exists.
 constexpr std::array<std::pair<std::string_view, bool RunOptions::*>, 3> kOptions = {
@@ -28,6 +29,10 @@ void RunFolder::write_request(const config::Config& config, const RunOptions& op
   for (const auto& [name, field] : kOptions) {
     if (options.*field) write_file(path_ / name, "");
   }
+  if (options.trace.path.empty()) return;
+  write_file(path_ / kTrace / "path", options.trace.path);
+  write_file(path_ / kTrace / "filter", options.trace.filter);
+  write_file(path_ / kTrace / "limit", std::to_string(options.trace.limit_bytes));
 }
 
 bool RunFolder::claimed() const { return fs::exists(path_ / kClaim); }
@@ -54,6 +59,9 @@ config::Config RunFolder::config() const {
 RunOptions RunFolder::options() const {
   RunOptions options;
   for (const auto& [name, field] : kOptions) options.*field = fs::exists(path_ / name);
+  if (const fs::path trace = path_ / kTrace; fs::exists(trace)) {
+    options.trace = {read_file(trace / "path"), read_file(trace / "filter"), std::stoull(read_file(trace / "limit"))};
+  }
   return options;
 }
 

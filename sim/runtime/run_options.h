@@ -1,12 +1,23 @@
 // How to run, as opposed to what to run on (config::Config).
 #pragma once
 
+#include <string>
+
+#include "isa/types.h"
+
 namespace lanewise::runtime {
+
+struct TraceRequest {
+  std::string path;    // Absolute, as a program may change its folder. Empty for no trace.
+  std::string filter;  // For report::parse_trace_filter.
+  u64 limit_bytes = 0;
+};
 
 struct RunOptions {
   bool functional = false;  // Skip timing.
   bool check = false;       // Fault on any use of a register whose load is not yet waited for.
   bool progress = false;    // Keep a progress line on stderr, if that is a terminal.
+  TraceRequest trace;
 };
 
 }  // namespace lanewise::runtime

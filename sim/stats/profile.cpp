@@ -34,6 +34,11 @@ bool indices_in_range(const Profile& profile, size_t source_count) {
     check_place(finding.place);
     check_instruction(finding.instruction);
   }
+  for (const FlowGraph& graph : profile.graphs) {
+    for (const FlowBlock& block : graph.blocks) {
+      if (block.instruction) check_instruction(*block.instruction);
+    }
+  }
   check_place(profile.pressure.peak_place);
   if (!profile.instructions.empty()) check_instruction(profile.pressure.peak_instruction);
   return valid;

@@ -172,6 +172,25 @@ struct Finding {
   bool operator==(const Finding&) const = default;
 };
 
+struct FlowBlock {
+  std::string path;
+  u32 first_line = 0;  // Zero if it has none.
+  u32 last_line = 0;
+  bool is_flow = false;            // Added on the way to structured control flow.
+  bool masks = false;              // It ends in a branch that is made by switching lanes off.
+  std::optional<u32> instruction;  // A typical one: a vector instruction, if it has any.
+  std::vector<u32> successors;     // Indices in the graph.
+
+  bool operator==(const FlowBlock&) const = default;
+};
+
+struct FlowGraph {
+  std::string stage;              // "before" or "after" structurization, or "machine".
+  std::vector<FlowBlock> blocks;  // In layout order, entry first.
+
+  bool operator==(const FlowGraph&) const = default;
+};
+
 struct Profile {
   std::vector<InstructionProfile> instructions;  // The kernel's, and those that ran elsewhere, in code order.
   std::vector<LineProfile> lines;                // By file and line.
@@ -179,6 +198,7 @@ struct Profile {
   PressureProfile pressure;
   Roofline roofline;
   std::vector<Finding> findings;  // Costliest first.
+  std::vector<FlowGraph> graphs;
 
   bool operator==(const Profile&) const = default;
 };

@@ -171,7 +171,7 @@ TEST_F(Cli, ListHelpAndVersion) {
 
 TEST_F(Cli, MistakesOnTheCommandLineAreRefusedByName) {
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
-      {{"run", "saxpy", "--html=r.html"}, "--html is not supported"},
+      {{"run", "saxpy", "--sample"}, "--sample is not supported"},
       {{"compil"}, "did you mean compile?"},
       {{"run", "saxpi"}, "did you mean saxpy?"},
       {{"run", "saxpy", "--functionl"}, "did you mean --functional?"},

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "sim/experiment/sweep/axes.h"
+#include "sim/report/csv.h"
 
 namespace lanewise::sweep {
 namespace {
@@ -22,15 +23,7 @@ Cell label_cell(const Axis& axis, const std::string& label) {
   return {label, axis.has_names || !(label == "true" || label == "false" || parse_finite(label))};
 }
 
-// A spreadsheet would take text that starts with one of these for a formula.
-std::string csv_field(const Cell& cell) {
-  if (!cell.is_text) return cell.text;
-  const std::string text = (cell.text.find_first_of("=+-@\t\r") == 0 ? "'" : "") + cell.text;
-  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + "\"";
-}
+std::string csv_field(const Cell& cell) { return cell.is_text ? report::csv_text(cell.text) : cell.text; }
 
 }  // namespace
 

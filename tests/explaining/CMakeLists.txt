@@ -1,0 +1,2 @@
+lanewise_tests(explaining USES lanewise_report)
+add_dependencies(explaining_tests lanewise)
