@@ -1,6 +1,6 @@
 description: A masked picture over a background; a scattered store that an arm overwrites
 source: overlay.cl
-params: {size: 512}  # A multiple of 64.
+params: {size: 512}
 buffers:
   background: {type: u32, count: [$size, $size], iota: 0}
   picture: {type: u32, count: [$size, $size], iota: 7}

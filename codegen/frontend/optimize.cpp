@@ -74,9 +74,15 @@ void simplify_variable_locations(llvm::Module& module) {
   }
 }
 
+// A launch's last work-group may be partial. For OpenCL 1.2, clang tells the optimiser that it never is.
+void allow_partial_groups(llvm::Function& function) {
+  if (function.hasMetadata("kernel_arg_addr_space")) function.addFnAttr("uniform-work-group-size", "false");
+}
+
 }  // namespace
 
 void optimize(LlvmUnit& unit) {
+  for (llvm::Function& function : *unit.module) allow_partial_groups(function);
   simplify_variable_locations(*unit.module);
   mark_lane_indices(unit);
   unit.run_passes(llvm::is_contained(unit.options.disable, kOptimizePass) ? "always-inline,globaldce" : "default<O3>");

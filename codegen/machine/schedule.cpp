@@ -35,12 +35,14 @@ u32 reorder_regions(Function& function, const Liveness& liveness, const IdVector
 }
 
 // A run of loads may be replayed, so one that overwrote the run's address would have to start a run of its own.
-void keep_addresses_through_scalar_runs(Block& block) {
+// One that reused an unread lane of an earlier result would have to wait for it.
+void hold_registers_through_scalar_runs(Block& block) {
   Insertions insertions;
   Instr keep{.pseudo = Pseudo::Keep};
   for (u32 i = 0, length = 0; i <= block.instrs.size(); ++i) {
     if (i < block.instrs.size() && block.instrs[i].is_load() && block.instrs[i].op->format == isa::Format::Smem) {
       for_each_reg(block.instrs[i].uses, [&](Reg reg) { keep.uses.push_back(Operand::of(reg)); });
+      for_each_reg(block.instrs[i].defs, [&](Reg reg) { keep.uses.push_back(Operand::of(reg)); });
       ++length;
     } else if (length > 0) {
       if (length > 1) insertions.emplace_back(i, keep);
@@ -69,7 +71,7 @@ u32 schedule(Function& function, const isa::Target& target) {
   moved += reorder_regions(function, liveness, replaced, [&](const Region& region, PressureTracker& tracker) {
     return order_for_latency(function, region, tracker, limits);
   });
-  for (const BlockId id : function.block_ids()) keep_addresses_through_scalar_runs(function.blocks[id]);
+  for (const BlockId id : function.block_ids()) hold_registers_through_scalar_runs(function.blocks[id]);
   return moved;
 }
 
