@@ -135,8 +135,11 @@ void ComputeUnit::issue(Simd& simd, u32 position, Pipe pipe, Cycles now) {
   if (--wave.lead.instructions == 0) prefetch_scalars(*wave.state);
   ++wave.pc;
   if (pipe == Pipe::Valu) {
-    const u32 cycles = valu_cycles_[static_cast<size_t>(info.issue)];
-    simd.valu_free_at = now + (datapath_ ? datapath_->compute(wave.last_pc, cycles, datapath_of(wave)) : cycles);
+    u32 cycles = valu_cycles_[static_cast<size_t>(info.issue)];
+    if (datapath_) [[unlikely]] {
+      cycles = datapath_->compute(wave.last_pc, cycles, datapath_of(wave));
+    }
+    simd.valu_free_at = now + cycles;
   } else {
     issue_control(wave, info, now);
     if (wave.at_barrier) return release_barrier(*wave.group, now);
@@ -204,7 +207,9 @@ void ComputeUnit::execute(ResidentWave& wave, Cycles now) {
         if (datapath_) datapath_->load(wave.pc, datapath_of(wave));
         if (info->direction == exec::Direction::Atomic && info->kind != StepKind::Lds) wave.atomic_results_at = end_;
     }
-    if (datapath_ && state.exec() != datapath_of(wave).exec) return;
+    if (datapath_) [[unlikely]] {
+      if (state.exec() != datapath_of(wave).exec) return;
+    }
     info = &context_->infos[state.pc];
   } while (touches_only_its_wave(info->kind) && branches < Lead::kMaxBranches &&
            lead.instructions < Lead::kMaxInstructions);
