@@ -40,10 +40,12 @@ function drawPressure({ instructions, pressure }, listing) {
   };
   const last = instructions.length - 1;
   const allocated = [0, last].map((x) => ({ x, y: pressure.allocated_vgprs }));
-  const held = pressure.peak_variables.filter((variable) => variable.vgprs).slice(0, 12);
+  const held = pressure.peak_variables.filter((variable) => variable.vgprs).slice(0, 12)
+    .map((variable) => `${variable.name} (${variable.vgprs})`);
   const shed = [pressure.vgprs_to_shed && counted(pressure.vgprs_to_shed, "VGPR"),
                 pressure.sgprs_to_shed && counted(pressure.sgprs_to_shed, "SGPR")].filter(Boolean).join(" and ");
   const peak = instructions[pressure.peak_instruction];
+  const where = pressure.peak_place.line ? placeName(pressure.peak_place) : `offset ${offsetName(peak)}`;
   drawChart("#pressure", {
     datasets: [series("Live VGPRs", curve("live_vgprs"), themeColour("accent"), { stepped: true }),
                series("Live SGPRs", curve("live_sgprs"), themeColour("quiet"), { stepped: true, borderWidth: 1 }),
@@ -51,9 +53,9 @@ function drawPressure({ instructions, pressure }, listing) {
     scales: { x: axis("Instruction", { min: 0, max: last }), y: countAxis("Registers") },
     tooltip: { title: ([item]) => `${placeName(instructions[item.raw.x])}  ${instructions[item.raw.x].text}` },
     onClick: (event, [hit], chart) => hit && listing.jumpTo(chart.data.datasets[hit.datasetIndex].data[hit.index].x),
-  }, `The peak of ${peak.live_vgprs} is at `, link(placeName(peak), () => listing.jumpTo(pressure.peak_instruction)),
-     held.length ? `, where ${held.map((variable) => `${variable.name} (${variable.vgprs})`).join(", ")} are live.` : ".",
-     pressure.next_waves_per_simd ? ` Shedding ${shed} would fit ${pressure.next_waves_per_simd} waves on a SIMD.` : "");
+  }, `The peak of ${peak.live_vgprs} is at `, link(where, () => listing.jumpTo(pressure.peak_instruction)),
+     held.length ? `. Live there: ${held.join(", ")}.` : ".",
+     shed ? ` Shedding ${shed} would fit ${pressure.next_waves_per_simd} waves on a SIMD.` : "");
 }
 
 function drawTimeline({ pressure }) {
@@ -70,11 +72,12 @@ function drawTimeline({ pressure }) {
 
 function drawLanes({ divergence }) {
   const counts = divergence.active_lanes;
+  const ticks = { maxTicksLimit: 9, maxRotation: 0 };
   drawChart("#lanes", {
     type: "bar",
     labels: [...counts.keys()],
     datasets: [series("Vector instructions", counts, themeColour("accent"), { borderWidth: 0, categoryPercentage: 1 })],
-    scales: { x: axis("Lanes on", { type: "category", grid: { display: false }, ticks: { maxTicksLimit: 9, maxRotation: 0 } }),
+    scales: { x: axis("Lanes on", { type: "category", grid: { display: false }, ticks }),
               y: countAxis("Vector instructions") },
   }, `Upper bounds: compaction could save at most ${percent(divergence.wave_compaction_bound)} of the vector cycles ` +
      `within a wave, and ${percent(divergence.group_compaction_bound)} across a work-group.`);
@@ -97,7 +100,8 @@ function drawRoofline({ profile: { roofline }, cycles }) {
   const datasets = levels.flatMap(({ level, bytes, peak_bytes_per_cycle: rate }) => {
     const [name, colour] = LEVELS[level];
     const roof = [min, peak / rate, max].map((x) => ({ x, y: Math.min(peak, x * rate) }));
-    return [series(name, [{ x: count / bytes, y: count / cycles }], colour, { pointRadius: 4 }), series("", roof, colour)];
+    const dot = { x: count / bytes, y: count / cycles };
+    return [series(name, [dot], colour, { pointRadius: 4 }), series("", roof, colour)];
   });
   const decades = (value) => (Math.abs(Math.log10(value) - Math.round(Math.log10(value))) < 1e-9 ? brief(value) : null);
   const logarithmic = { type: "logarithmic", ticks: { callback: decades, maxRotation: 0 } };
@@ -117,11 +121,13 @@ function drawCaps(kernel) {
   find("#changes").className = capped.length ? "card wide" : "card full";
   if (!capped.length) return drawChart("#caps", null);
   const baseline = point(result.config.codegen.max_vgprs || kernel.registers.vgprs, own(data.explanation.baseline));
+  const curve = [baseline, ...capped].sort((a, b) => a.x - b.x);
+  const describe = (run) => `${counted(run.waves_per_simd, "wave")}, ${counted(run.vgpr_spills, "spill")}`;
   drawChart("#caps", {
     datasets: [series("As configured", [baseline], themeColour("warning"), { pointRadius: 5 }),
-               series("Capped", [baseline, ...capped].sort((a, b) => a.x - b.x), themeColour("accent"), { pointRadius: 3 })],
+               series("Capped", curve, themeColour("accent"), { pointRadius: 3 })],
     scales: { x: axis("VGPR cap"), y: countAxis("Cycles of this kernel") },
-    tooltip: { footer: ([{ raw: { run } }]) => `${counted(run.waves_per_simd, "wave")}, ${counted(run.vgpr_spills, "spill")}` },
+    tooltip: { footer: ([item]) => describe(item.raw.run) },
   }, "Each point is a run.");
 }
 

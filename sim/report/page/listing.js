@@ -16,7 +16,7 @@ class Listing {
                              (index) => this.choose(index));
     this.assembly.followKeys(() => this.chosen);
     this.listFiles();
-    const heaviest = this.instructions.findIndex((instruction) => this.weight(instruction) === this.heaviestInstruction);
+    const heaviest = this.instructions.findIndex((cost) => this.weight(cost) === this.heaviestInstruction);
     this.choose(profile.findings[0]?.instruction ?? heaviest);
   }
 
@@ -29,7 +29,8 @@ class Listing {
     const files = [...new Set(this.profile.lines.filter((line) => line.line).map((line) => line.file))];
     const select = find("#file");
     select.replaceChildren(...files.map((file) => new Option(baseName(result.sources[file].path), file)));
-    select.onchange = () => this.chooseLine(this.profile.lines.find((line) => line.line && line.file === +select.value));
+    const firstLineIn = (file) => this.profile.lines.find((line) => line.line && line.file === file);
+    select.onchange = () => this.chooseLine(firstLineIn(+select.value));
     find("#source").hidden = files.length === 0;
     if (files.length) this.openFile(files[0]);
   }
@@ -75,7 +76,9 @@ class Listing {
   }
 
   row(label, cost, heaviest, ...text) {
-    const [time, lanes, vgprs] = [element("span", "time"), element("span"), element("span", "", cost?.live_vgprs ?? "")];
+    const time = element("span", "time");
+    const lanes = element("span");
+    const vgprs = element("span", "", cost?.live_vgprs ?? "");
     if (cost?.executions) {
       const stack = stallStack(result.timed ? cost.stalls : { issued: 1 });
       stack.style.width = `${100 * share(this.weight(cost), heaviest)}%`;
@@ -101,6 +104,8 @@ class Listing {
   instructionRow(index) {
     const instruction = this.instructions[index];
     const tags = instruction.origin === "source" ? [] : [element("span", "tag", instruction.origin)];
+    const target = this.instructions[instruction.jump_target];
+    if (target) tags.push(element("span", "tag", `to ${offsetName(target)}`));
     const row = this.row(offsetName(instruction), instruction, this.heaviestInstruction, instruction.text, ...tags);
     row.classList.toggle("linked", instruction.line > 0 && samePlace(instruction, this.place));
     row.classList.toggle("chosen", index === this.chosen);
@@ -111,8 +116,9 @@ class Listing {
     const heading = element("b", "", element("code", "", title));
     if (!cost) return find("#details").replaceChildren(heading, " has no instructions in this kernel.");
     const facts = [counted(cost.executions, "execution"), `${cost.live_vgprs} VGPRs and ${cost.live_sgprs} SGPRs live`];
-    if (branch) facts.push(`split ${counted(branch.splits, "time")}, losing ${brief(branch.lost_lane_cycles)} lane-cycles`);
-    if (cost.cache_lines) facts.push(`${share(cost.cache_lines, cost.global_accesses).toFixed(1)} cache lines an access`);
+    if (branch) facts.push(counted(branch.splits, "split"), `${brief(branch.lost_lane_cycles)} lane-cycles lost`);
+    const cacheLines = share(cost.cache_lines, cost.global_accesses);
+    if (cacheLines) facts.push(`${cacheLines.toFixed(1)} cache lines an access`);
     if (cost.conflict_cycles) facts.push(`${brief(cost.conflict_cycles)} cycles of bank conflicts`);
     if (cost.waited_for) facts.push(`waited for during ${brief(cost.waited_for)} wave-cycles`);
 

@@ -20,13 +20,15 @@ function showFigures(kernel, view) {
 }
 
 function showFindings(kernel, view, listing) {
-  find("#limit").replaceChildren(...(view.limit ? [element("b", "", `Limited by ${view.limit}`), `: ${view.evidence}.`] : []));
+  find("#limit").replaceChildren(element("b", "", `Limited by ${view.limit}`), `: ${view.evidence}.`);
+  find("#limit").hidden = !view.limit;
   const items = kernel.profile.findings.map((finding) => {
     const cost = finding.cycles ? ` About ${percent(share(finding.cycles, kernel.cycles))} of the cycles.` : "";
-    return element("li", "", link(placeName(finding), () => listing.jumpTo(finding.instruction)), ` ${finding.message}.`,
-                   element("b", "", cost), element("div", "quiet", finding.advice));
+    return element("li", "", link(placeName(finding), () => listing.jumpTo(finding.instruction)),
+                   ` ${finding.message}.`, element("b", "", cost), element("div", "quiet", finding.advice));
   });
-  find("#findings ol").replaceChildren(...(items.length ? items : [element("p", "quiet", "No line stands out.")]));
+  const none = result.timed ? "No line stands out." : "Findings need a timed run.";
+  find("#findings ol").replaceChildren(...(items.length ? items : [element("p", "quiet", none)]));
 }
 
 function showStalls(kernel) {
