@@ -105,6 +105,17 @@ Program random_program(Random& random, const Settings& settings) {
   return program;
 }
 
+// The compiler rightly refuses a budget that cannot hold a call's arguments, where each element takes a register.
+void make_room_for_calls(const Program& program, codegen::Options& options) {
+  constexpr u32 kOtherVgprs = 8;  // The spaces' pointers, the item id and the spill carrier.
+  for (const Function& callee : std::span(program.functions).subspan(1)) {
+    u32 vgprs = kOtherVgprs;
+    for (const Var param : callee.params)
+      vgprs += callee.type_of(param).count * ceil_div(callee.type_of(param).bits, 32);
+    if (options.max_vgprs != 0) options.max_vgprs = std::max(options.max_vgprs, vgprs);
+  }
+}
+
 void repair(const Misstep& misstep, Program& program) {
   Block& block = program.functions[misstep.function].blocks[misstep.block];
   const auto statement = block.statements.begin() + misstep.statement;
@@ -124,6 +135,7 @@ Sample generate(u64 seed, const std::vector<std::string>& disable) {
   Settings settings = random_settings(random);
   settings.options.disable.insert(settings.options.disable.end(), disable.begin(), disable.end());
   for (Program program = random_program(random, settings);;) {
+    make_room_for_calls(program, settings.options);
     auto outcome = make_case(program, settings);
     if (auto* test = std::get_if<Case>(&outcome)) return {std::move(program), std::move(settings), std::move(*test)};
     if (const auto* misstep = std::get_if<Misstep>(&outcome)) {

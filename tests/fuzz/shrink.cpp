@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 
 #include "tests/fuzz/isolate.h"
 #include "tests/fuzz/reference.h"

@@ -1,4 +1,6 @@
 // Prints a program as LLVM IR. LLVM's parser declares the intrinsics.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 

@@ -17,7 +17,7 @@ constexpr u32 kDeepestExpression = 3;
 
 Values::Values(Random& random, const Style& style, Program& program, u32 function)
     : random_(random), style_(style), program_(program), index_(function), function_(program.functions[function]) {
-  // A callee's arguments must fit in the smallest budget, and a kernel's need no more alignment than its pointers.
+  // A callee's arguments should fit in a small budget, and a kernel's need no more alignment than its pointers.
   const bool is_kernel = function == 0;
   for (u32 count = random.below(is_kernel ? 5 : 4); count > 0; --count) {
     Type type = random.pick(style.types);
