@@ -66,6 +66,11 @@ class Promoter {
   bool is_variable(ValueId id) const { return function_[id].parent && is_narrow(function_[id].type); }
   bool is_in_web(ValueId id) const { return nodes_.has(id) && (nodes_[id].is_member || nodes_[id].is_input); }
 
+  // A compare is a member too, but its result stays a boolean.
+  bool extends_web(const Instr& instr) const {
+    return is_extension(instr.op) && is_in_web(instr.operands[0]) && function_[instr.operands[0]].op != Op::ICmp;
+  }
+
   ValueId root(ValueId id) {
     ValueId top = id;
     while (nodes_[top].parent) top = nodes_[top].parent;
@@ -100,7 +105,7 @@ class Promoter {
   void weigh(ValueId id) {
     const Instr& instr = function_[id];
     const i64 weight = i64{1} << 3 * std::min(flow_.loops.depth(instr.parent), 6U);
-    if (is_extension(instr.op) && is_in_web(instr.operands[0]) && nodes_[instr.operands[0]].is_member) {
+    if (extends_web(instr) && nodes_[instr.operands[0]].is_member) {
       Node& web = nodes_[root(instr.operands[0])];
       (instr.op == Op::SExt ? web.sign_gain : web.zero_gain) +=
           is_extreme(function_[instr.operands[0]].op) ? 0 : weight;
@@ -150,7 +155,7 @@ class Promoter {
       if (instr.op != Op::ICmp) instr.type = ir::kI32;
       return true;
     }
-    if (is_extension(instr.op) && extension_of(instr.operands[0]) == instr.op) {
+    if (extends_web(instr) && extension_of(instr.operands[0]) == instr.op) {
       instr.operands[0] = wide(instr.operands[0], instr.op);
       if (instr.type == ir::kI32) replacements.replace(id, instr.operands[0]);
       if (instr.type == ir::kI16) instr.op = Op::Trunc;

@@ -131,7 +131,7 @@ class Shrinker {
     attempt([](Sample& sample) { sample.settings.wave_size = 64; });
     attempt([](Sample& sample) { sample.settings.options.max_vgprs = 0; });
     attempt([](Sample& sample) { sample.settings.options.max_sgprs = 0; });
-    attempt([](Sample& sample) { sample.settings.options.uniform_regions = codegen::UniformRegions::Relaxed; });
+    attempt([](Sample& sample) { sample.settings.options.uniform_regions = codegen::Options().uniform_regions; });
     attempt([](Sample& sample) { sample.settings.options.track_subregisters = true; });
     attempt([](Sample& sample) { sample.settings.options.share_arm_registers = true; });
     for (const std::string& pass : std::vector(best_.settings.options.disable)) {
