@@ -19,9 +19,9 @@ std::string pass_names(bool only_optional) {
   return names;
 }
 
-const Pass& pass_named(std::string_view name, std::string_view where) {
+const Pass& pass_named(std::string_view name, std::string_view where, bool suggest_optional = false) {
   const auto found = std::ranges::find(all_passes(), name, &Pass::name);
-  if (found == all_passes().end()) bad_input("{}: no pass \"{}\"; try {}", where, name, pass_names(false));
+  if (found == all_passes().end()) bad_input("{}: no pass \"{}\"; try {}", where, name, pass_names(suggest_optional));
   return *found;
 }
 
@@ -59,7 +59,7 @@ void run_pass(const Pass& pass, Unit& unit, std::vector<PassReport>& reports) {
 
 void check_disabled_passes(const Options& options) {
   for (const std::string& name : options.disable) {
-    if (name == frontend::kOptimizePass || pass_named(name, "codegen.disable").optional) continue;
+    if (name == frontend::kOptimizePass || pass_named(name, "codegen.disable", true).optional) continue;
     bad_input("codegen.disable: the pass \"{}\" is required; try {}", name, pass_names(true));
   }
 }

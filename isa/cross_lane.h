@@ -7,6 +7,9 @@
 
 namespace lanewise::isa {
 
+// The s_trap with which code for narrow waves reports a shuffle that assumes wider ones.
+inline constexpr i32 kShuffleTrap = 0x40;
+
 // Values of dpp_ctrl. Below 0x100 it is a quad permutation; the row shifts and the broadcast add their operand.
 enum DppControl : u16 {
   DppRowShiftLeft = 0x100,

@@ -6,15 +6,17 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/Support/Regex.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "codegen/frontend/clang.h"
+#include "isa/cross_lane.h"
 #include "isa/resources.h"
 
 namespace lanewise::codegen::frontend {
 namespace {
 
-// Takes a shuffle's lane (or distance) and width. The header turns a lane past the wave into the caller's own, so
-// after inlining there would be nothing left to see.
+// Takes a shuffle's lane (or distance), its width, and whether it is a distance. The header turns a lane past the wave
+// into the caller's own, so after inlining there would be nothing left to see.
 constexpr llvm::StringLiteral kShuffleMark = "lanewise.shuffle";
 
 i64 constant_argument(const llvm::CallBase& call, u32 index) {
@@ -51,6 +53,19 @@ i64 last_lane_of(const llvm::CallBase& call) {
   return std::max(constant_argument(call, 0), constant_argument(call, 1) - 1);
 }
 
+// A computed lane is taken modulo the wave's size by definition, but a computed distance has to be checked as it runs.
+void replace_mark(llvm::CallBase& mark, u32 lanes) {
+  llvm::Value* distance = mark.getArgOperand(0);
+  if (constant_argument(mark, 2) != 0 && !llvm::isa<llvm::Constant>(distance)) {
+    llvm::IRBuilder<> builder(&mark);
+    builder.SetInsertPoint(
+        llvm::SplitBlockAndInsertIfThen(builder.CreateICmpUGE(distance, builder.getInt32(lanes)), &mark, false));
+    builder.SetCurrentDebugLocation(mark.getDebugLoc());
+    builder.CreateIntrinsic(llvm::Intrinsic::ubsantrap, {}, {builder.getInt8(isa::kShuffleTrap)});
+  }
+  mark.eraseFromParent();
+}
+
 }  // namespace
 
 std::unique_ptr<llvm::Module> narrow_wave_library(LlvmUnit& unit) {
@@ -83,13 +98,14 @@ void mark_lane_indices(LlvmUnit& unit) {
   for (const char* name : {"_Z6__shfliii", "_Z9__shfl_upiji", "_Z11__shfl_downiji", "_Z10__shfl_xoriii"}) {
     llvm::Function* shuffle = unit.module->getFunction(name);
     if (shuffle == nullptr || shuffle->isDeclaration()) continue;
-    llvm::FunctionCallee mark =
-        unit.module->getOrInsertFunction(kShuffleMark, builder.getVoidTy(), builder.getInt32Ty(), builder.getInt32Ty());
+    llvm::FunctionCallee mark = unit.module->getOrInsertFunction(
+        kShuffleMark, builder.getVoidTy(), builder.getInt32Ty(), builder.getInt32Ty(), builder.getInt1Ty());
     builder.SetInsertPointPastAllocas(shuffle);
     if (llvm::DISubprogram* scope = shuffle->getSubprogram()) {
       builder.SetCurrentDebugLocation(llvm::DILocation::get(*unit.context, scope->getLine(), 0, scope));
     }
-    llvm::CallInst* call = builder.CreateCall(mark, {shuffle->getArg(1), shuffle->getArg(2)});
+    llvm::CallInst* call = builder.CreateCall(
+        mark, {shuffle->getArg(1), shuffle->getArg(2), builder.getInt1(shuffle->getName() != "_Z6__shfliii")});
     call->setOnlyAccessesInaccessibleMemory();
     call->setDoesNotThrow();
     call->addFnAttr(llvm::Attribute::WillReturn);
@@ -101,15 +117,17 @@ void check_lane_indices(LlvmUnit& unit) {
   const u32 lanes = unit.target.wave_size;
   if (lanes == isa::kMaxWaveSize) return;
   for (llvm::Function& function : *unit.module) {
-    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
       auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
       if (call == nullptr) continue;
       if (const i64 lane = last_lane_of(*call); lane >= lanes) {
         unit.refuse(*call, "lane {} is past the end of a wave of {} (cu.wave_size); write it in terms of warpSize",
                     lane, lanes);
       }
-      if (call->getCalledOperand()->getName() == kShuffleMark) call->eraseFromParent();
     }
+  }
+  if (llvm::Function* mark = unit.module->getFunction(kShuffleMark)) {
+    for (llvm::CallBase* call : calls_of(*mark)) replace_mark(*call, lanes);
   }
 }
 

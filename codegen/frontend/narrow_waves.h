@@ -11,7 +11,7 @@ std::unique_ptr<llvm::Module> narrow_wave_library(LlvmUnit& unit);
 // Before optimisation: folds the wave size in, and marks the lane arguments of HIP's shuffles.
 void mark_lane_indices(LlvmUnit& unit);
 
-// After it: refuses a constant lane past the wave, and removes the marks.
+// After it: refuses a constant lane past the wave, and turns the marks into checks of computed distances.
 void check_lane_indices(LlvmUnit& unit);
 
 }  // namespace lanewise::codegen::frontend

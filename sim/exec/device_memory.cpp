@@ -53,6 +53,18 @@ std::optional<u64> DeviceMemory::try_allocate(u64 bytes) {
   const auto [offset, gap_bytes] = *gap;
   gaps_.erase(gap);
   if (gap_bytes > needed) gaps_[offset + needed] = gap_bytes - needed;
+  return map(offset, bytes);
+}
+
+u64 DeviceMemory::allocate_aside(u64 bytes) {
+  const u64 needed = footprint(bytes);
+  const auto gap = std::find_if(gaps_.rbegin(), gaps_.rend(), [&](const auto& entry) { return entry.second > needed; });
+  if (gap == gaps_.rend() || bytes > capacity_bytes_ - allocated_bytes_) return allocate(bytes);
+  gap->second -= needed;
+  return map(gap->first + gap->second, bytes);
+}
+
+u64 DeviceMemory::map(u64 offset, u64 bytes) {
   allocations_[offset] = bytes;
   allocated_bytes_ += bytes;
   const u64 mapped_bytes = round_up(std::max<u64>(bytes, 1), kPageBytes);

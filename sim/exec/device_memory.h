@@ -31,6 +31,8 @@ class DeviceMemory {
   std::optional<u64> try_allocate(u64 bytes);  // Empty if the device is full.
   u64 allocate(u64 bytes);                     // Throws if the device is full.
   bool release(u64 address);                   // False if no allocation starts there.
+  // From the far end, so that a launch's own pages never stand where a buffer was freed and hide a stale pointer.
+  u64 allocate_aside(u64 bytes);
 
   std::optional<Allocation> allocation_at(u64 address) const;  // The one that contains the address.
   std::string describe(u64 address) const;                     // With the nearest buffer, for messages.
@@ -63,6 +65,7 @@ class DeviceMemory {
   static u64 footprint(u64 bytes);
   u64 reserved_bytes() const;
   std::optional<Allocation> allocation_below(u64 address) const;
+  u64 map(u64 offset, u64 bytes);
   void set_mapped_end(u64 offset, u64 bytes, u64 end);
   void add_gap(u64 offset, u64 bytes);
 

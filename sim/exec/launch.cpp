@@ -49,7 +49,7 @@ Launch::Launch(const Program& program, LaunchRequest request) : program_(program
   registers_ = program.code().entry_registers.at(first_instruction_offset(kernel()));
   item_ids_ = pack_item_ids(request_.group, kernel().initial.item_id_dimensions);
 
-  packet_ = program.memory().allocate(kKernargOffset + kernel().kernarg_bytes + kScalarLoadOverrun);
+  packet_ = program.memory().allocate_aside(kKernargOffset + kernel().kernarg_bytes + kScalarLoadOverrun);
   const std::vector<u8> kernargs = kernarg_segment();
   program.memory().write(packet_ + kKernargOffset, kernargs.data(), kernargs.size());
   write_packet();

@@ -48,6 +48,14 @@ TEST(DeviceMemory, ReleasedSpaceIsMergedClearedAndUsedAgain) {
   EXPECT_EQ(std::ranges::count(memory.view(first, 600'000), 0), 600'000);
 }
 
+TEST(DeviceMemory, ALaunchDoesNotMapAFreedBufferAgain) {
+  Snippet snippet("s_nop 0");
+  const u64 freed = snippet.memory().allocate(256);
+  snippet.memory().release(freed);
+  const Launch launch(snippet.program(), snippet.request());
+  EXPECT_EQ(snippet.memory().find(freed, 1), nullptr);
+}
+
 // Each work-item reads the ABI's values in clang's way, and stores them at its place in the grid.
 constexpr const char* kIdsKernel = R"(
     kernel void ids(global uint* out) {
@@ -87,6 +95,8 @@ TEST(Launch, RefusesWhatCannotRun) {
   EXPECT_THAT(error_of("", {.items = 0}), HasSubstr("grid of 0 x 1 x 1"));
   EXPECT_THAT(error_of("v_mov_b32 v40, 0"), HasSubstr("uses 41 vector registers, but declares only 24"));
   EXPECT_THAT(error_of("v_readlane_b32 s4, v0, 16", {.wave_size = 16}), HasSubstr("past the wave's end"));
+  EXPECT_THAT(error_from([] { Snippet("s_mov_b32 s4, 40\n v_readlane_b32 s4, v0, s4", {.wave_size = 16}).run(); }),
+              HasSubstr("lane 40 is past the end of a wave of 16"));
   EXPECT_THAT(error_of("s_sethalt 1\n ds_append v2\n .long 0xFFFFFFFF"),
               AllOf(HasSubstr("snippet.s:7"), HasSubstr("s_sethalt"), HasSubstr("ds_append"),
                     testing::ContainsRegex("[fF]{8}")));

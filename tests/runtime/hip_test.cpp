@@ -80,6 +80,11 @@ TEST(Hip, KernelMayRunOnToTheEndOfA64KiBPage) {
   EXPECT_THAT(run.errors, HasSubstr("unmapped"));
 }
 
+TEST(Hip, AComputedShufflePastANarrowWaveFaults) {
+  EXPECT_THAT(scenario("far_shuffle", {"cu.wave_size=32"}).errors, HasSubstr("a shuffle's distance is past the end"));
+  EXPECT_THAT(scenario("far_shuffle").errors, testing::Not(HasSubstr("shuffle's distance")));
+}
+
 TEST(Hip, CompileErrorIsBadInput) {
   const CapturedRun run =
       run_captured({"tests/runtime/programs/print.hip"}, {"codegen.backend=llvm", "cu.wave_size=32"});

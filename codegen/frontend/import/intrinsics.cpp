@@ -3,6 +3,7 @@
 
 #include "codegen/frontend/import/function_importer.h"
 #include "codegen/frontend/import/math.h"
+#include "isa/cross_lane.h"
 
 namespace lanewise::codegen::frontend {
 namespace {
@@ -82,6 +83,14 @@ Value round_to_whole(Value x) {
   const Value limit = Operand(x.bits() == 16 ? 0x1p10 : x.bits() == 32 ? 0x1p23 : 0x1p52).like(x);
   const Value bias = copy_sign(limit, x);
   return select(fabs(x) < limit, copy_sign(x + bias - bias, x), x);
+}
+
+// 2 and 3 are the numbers of the HSA trap handler.
+u64 trap_number(const llvm::CallBase& call) {
+  if (call.getIntrinsicID() == llvm::Intrinsic::debugtrap) return 3;
+  const bool is_shuffle =
+      call.arg_size() == 1 && llvm::cast<llvm::ConstantInt>(call.getArgOperand(0))->equalsInt(isa::kShuffleTrap);
+  return is_shuffle ? isa::kShuffleTrap : 2;
 }
 
 }  // namespace
@@ -286,10 +295,9 @@ std::optional<Values> FunctionImporter::other_intrinsic(const llvm::IntrinsicIns
     case intrinsic::ssa_copy:
     case intrinsic::strip_invariant_group: return parts(call.getArgOperand(0));
     case intrinsic::trap:
-    case intrinsic::debugtrap:  // The numbers are those of the HSA trap handler.
-      emitter_.make({.op = Op::Sopp,
-                     .imm = call.getIntrinsicID() == intrinsic::trap ? 2U : 3U,
-                     .opcode = isa::opcode_named("s_trap")});
+    case intrinsic::ubsantrap:
+    case intrinsic::debugtrap:
+      emitter_.make({.op = Op::Sopp, .imm = trap_number(call), .opcode = isa::opcode_named("s_trap")});
       return Values();
     case intrinsic::readcyclecounter: return Values{emitter_.make(Op::Clock, ir::kI64, {}, 0)};
     case intrinsic::readsteadycounter: return Values{emitter_.make(Op::Clock, ir::kI64, {}, 1)};

@@ -1,5 +1,6 @@
 // Jumps, hardware registers, and instructions that only matter to a scheduler. When a handler runs, wave.pc is already
 // past its stretch.
+#include "isa/cross_lane.h"
 #include "isa/error.h"
 #include "sim/exec/handlers/handlers.h"
 
@@ -77,6 +78,9 @@ void end_program(const Op& op, Wave& wave, Context& /*context*/) {
 void barrier(const Op& /*op*/, Wave& wave, Context& /*context*/) { wave.at_barrier = true; }
 
 void trap(const Op& op, Wave& wave, Context& /*context*/) {
+  if (op.imm == isa::kShuffleTrap)
+    wave_fault(op, wave,
+               "a shuffle's distance is past the end of the wave (cu.wave_size); write it in terms of warpSize");
   if (op.imm != kDebugTrap) wave_fault(op, wave, "the kernel trapped, as on a failed assertion or abort()");
 }
 

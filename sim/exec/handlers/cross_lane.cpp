@@ -1,5 +1,7 @@
-// Instructions that move values between lanes. Lane numbers wrap at the wave's size.
+// Instructions that move values between lanes.
 #include "isa/cross_lane.h"
+
+#include <fmt/core.h>
 
 #include <utility>
 
@@ -9,6 +11,17 @@ namespace lanewise::exec {
 namespace {
 
 u32 wrap_lane(u32 lane, const Context& context) { return lane & (context.program.wave_size() - 1); }
+
+// Hardware takes the number modulo 64. A narrower wave has no right answer for the lanes that it lacks.
+u32 selected_lane(const Op& op, const Wave& wave, const Context& context) {
+  const u32 lane = op.src[1].low.scalar(wave) % isa::kMaxWaveSize;
+  if (lane >= context.program.wave_size()) {
+    wave_fault(
+        op, wave,
+        fmt::format("lane {} is past the end of a wave of {} (cu.wave_size)", lane, context.program.wave_size()));
+  }
+  return lane;
+}
 
 u32 lane_of(const Word& word, const Wave& wave, u32 lane) {
   return word.kind == Word::Kind::Vector ? word.lanes(wave)[lane] : word.scalar(wave);
@@ -20,11 +33,11 @@ void read_first_lane(const Op& op, Wave& wave, Context& /*context*/) {
 }
 
 void read_lane(const Op& op, Wave& wave, Context& context) {
-  wave.sgprs[op.dst] = lane_of(op.src[0].low, wave, wrap_lane(op.src[1].low.scalar(wave), context));
+  wave.sgprs[op.dst] = lane_of(op.src[0].low, wave, selected_lane(op, wave, context));
 }
 
 void write_lane(const Op& op, Wave& wave, Context& context) {
-  (wave.vgprs + op.dst)[wrap_lane(op.src[1].low.scalar(wave), context)] = op.src[0].low.scalar(wave);
+  (wave.vgprs + op.dst)[selected_lane(op, wave, context)] = op.src[0].low.scalar(wave);
 }
 
 void swap(const Op& op, Wave& wave, Context& /*context*/) {

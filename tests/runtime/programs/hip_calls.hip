@@ -60,6 +60,8 @@ __global__ void call_functions(int* out) {
   out[threadIdx.x] = fibonacci(threadIdx.x) + 100 * misalignment() + in_frame[threadIdx.x % 5];
 }
 
+__global__ void shuffle_down(int* out, int distance) { out[threadIdx.x] = __shfl_down(threadIdx.x, distance); }
+
 __global__ void __launch_bounds__(128) bounded(float* value) { *value += 0x1p-30f; }
 
 template <class T>
@@ -221,6 +223,8 @@ void device_calls() {
   EXPECT(std::memcmp(out, expected, sizeof expected) == 0);
 }
 
+void far_shuffle() { shuffle_down<<<1, 64>>>(managed<int>(64), 32); }
+
 void overrun() {
   int* out = managed<int>(1);
   iota<<<64, 256>>>(out, 0);
@@ -257,6 +261,7 @@ int main(int argc, char** argv) {
   SCENARIO(kernel_fault);
   SCENARIO(ignored_launch_error);
   SCENARIO(overrun);
+  SCENARIO(far_shuffle);
   SCENARIO(failure);
   SCENARIO(killed);
   return 8;
