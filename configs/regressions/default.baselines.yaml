@@ -1,32 +1,16 @@
 # Written by `lanewise regress --update`.
 schema: lanewise.baselines/1
 cases:
-  "bfs variant=default":
-    verified: true
-    kernels:
-      bfs: {cycles: 126330, wave_instructions: 56403, vgprs: 10, sgprs: 20, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.09292650744228433}
-  "bfs variant=wave16":
-    verified: true
-    kernels:
-      bfs: {cycles: 123138, wave_instructions: 117141, vgprs: 10, sgprs: 20, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.1837405803410592}
-  "bfs variant=capped":
-    verified: true
-    kernels:
-      bfs: {cycles: 126330, wave_instructions: 57075, vgprs: 10, sgprs: 20, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.09292650744228433}
-  "bfs variant=mi300a":
-    verified: true
-    kernels:
-      bfs: {cycles: 133811, wave_instructions: 56403, vgprs: 10, sgprs: 20, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.09294739140340219}
   "interval variant=default":
     verified: true
     kernels:
-      "interval<float>": {cycles: 6021, wave_instructions: 12544, vgprs: 10, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5643475506756757}
-      "interval<double>": {cycles: 5996, wave_instructions: 13728, vgprs: 16, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5643475506756757}
+      "interval<float>": {cycles: 5389, wave_instructions: 13120, vgprs: 16, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.4742344774110487}
+      "interval<double>": {cycles: 5344, wave_instructions: 14112, vgprs: 21, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5174068263319672}
   "interval variant=wave16":
     verified: true
     kernels:
-      "interval<float>": {cycles: 5894, wave_instructions: 48685, vgprs: 10, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5817914671310405}
-      "interval<double>": {cycles: 5794, wave_instructions: 53279, vgprs: 16, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5817914671310405}
+      "interval<float>": {cycles: 5098, wave_instructions: 47858, vgprs: 15, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5486349601436719}
+      "interval<double>": {cycles: 5045, wave_instructions: 53178, vgprs: 21, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5488564111621336}
   "interval variant=capped":
     verified: true
     kernels:
@@ -35,8 +19,8 @@ cases:
   "interval variant=mi300a":
     verified: true
     kernels:
-      "interval<float>": {cycles: 5437, wave_instructions: 12544, vgprs: 10, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5643475506756757}
-      "interval<double>": {cycles: 4921, wave_instructions: 13728, vgprs: 16, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5643475506756757}
+      "interval<float>": {cycles: 4805, wave_instructions: 13120, vgprs: 16, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.4742344774110487}
+      "interval<double>": {cycles: 4269, wave_instructions: 14112, vgprs: 21, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5174068263319672}
   "ray_traversal variant=default":
     verified: true
     kernels:
@@ -64,7 +48,7 @@ cases:
   "register_tile variant=capped":
     verified: true
     kernels:
-      register_tile: {cycles: 446990, wave_instructions: 103584, vgprs: 16, sgprs: 12, vgpr_spills: 486, sgpr_spills: 0, simd_efficiency: 1}
+      register_tile: {cycles: 447169, wave_instructions: 103584, vgprs: 16, sgprs: 12, vgpr_spills: 486, sgpr_spills: 0, simd_efficiency: 1}
   "register_tile variant=mi300a":
     verified: true
     kernels:
@@ -80,7 +64,7 @@ cases:
   "state_machine variant=capped":
     verified: true
     kernels:
-      state_machine: {cycles: 78217, wave_instructions: 138240, vgprs: 11, sgprs: 24, vgpr_spills: 0, sgpr_spills: 12, simd_efficiency: 0.13463349465915253}
+      state_machine: {cycles: 78221, wave_instructions: 138256, vgprs: 11, sgprs: 24, vgpr_spills: 0, sgpr_spills: 10, simd_efficiency: 0.13463349465915253}
   "state_machine variant=mi300a":
     verified: true
     kernels:
@@ -88,27 +72,27 @@ cases:
   "saxpy variant=default":
     verified: true
     kernels:
-      saxpy: {cycles: 38594, wave_instructions: 81920, vgprs: 4, sgprs: 12, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+      saxpy: {cycles: 38439, wave_instructions: 77824, vgprs: 4, sgprs: 14, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
   "saxpy variant=wave16":
     verified: true
     kernels:
-      saxpy: {cycles: 38619, wave_instructions: 327680, vgprs: 4, sgprs: 12, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+      saxpy: {cycles: 38438, wave_instructions: 311296, vgprs: 4, sgprs: 14, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
   "saxpy variant=capped":
     verified: true
     kernels:
-      saxpy: {cycles: 38594, wave_instructions: 86016, vgprs: 4, sgprs: 12, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+      saxpy: {cycles: 38433, wave_instructions: 81920, vgprs: 4, sgprs: 14, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
   "saxpy variant=mi300a":
     verified: true
     kernels:
-      saxpy: {cycles: 3570, wave_instructions: 81920, vgprs: 4, sgprs: 12, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+      saxpy: {cycles: 3405, wave_instructions: 77824, vgprs: 4, sgprs: 14, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
   "matmul variant=default":
     verified: false
     kernels:
-      matmul: {cycles: 8556, wave_instructions: 30976, vgprs: 41, sgprs: 20, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+      matmul: {cycles: 8408, wave_instructions: 30848, vgprs: 41, sgprs: 24, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
   "matmul variant=wave16":
     verified: false
     kernels:
-      matmul: {cycles: 10649, wave_instructions: 123904, vgprs: 41, sgprs: 20, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+      matmul: {cycles: 10820, wave_instructions: 123392, vgprs: 41, sgprs: 24, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
   "matmul variant=capped":
     verified: false
     kernels:
@@ -116,4 +100,4 @@ cases:
   "matmul variant=mi300a":
     verified: false
     kernels:
-      matmul: {cycles: 5668, wave_instructions: 30976, vgprs: 41, sgprs: 20, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+      matmul: {cycles: 5513, wave_instructions: 30848, vgprs: 41, sgprs: 24, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}

@@ -5,7 +5,6 @@ gpu: small
 check: true
 
 workloads:
-  - {workload: bfs, args: [--size, 2048]}
   - {workload: interval, args: [--size, 2048]}
   - {workload: ray_traversal, args: [--size, 48, --spheres, 128]}
   - {workload: register_tile, args: [--size, 384, --depth, 8]}

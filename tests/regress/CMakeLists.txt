@@ -6,3 +6,6 @@ foreach(study IN LISTS studies)
   cmake_path(GET study STEM name)
   add_test(NAME studies.${name} COMMAND lanewise sweep ${study} --dry-run)
 endforeach()
+
+add_test(NAME regress.default_suite COMMAND lanewise regress --junit ${PROJECT_BINARY_DIR}/regress.xml)
+set_tests_properties(regress.default_suite PROPERTIES ENVIRONMENT LANEWISE_CACHE_DIR=${PROJECT_BINARY_DIR}/cache)

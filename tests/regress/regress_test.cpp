@@ -78,6 +78,7 @@ TEST_F(Suite, ACompilerOptionMovesRegistersAndSpillsUntilTheBaselinesFollow) {
   EXPECT_THAT(report, HasSubstr("matmul: vgprs helped: "));
   EXPECT_THAT(report, HasSubstr("matmul: vgpr_spills hurt: 0 -> "));
   EXPECT_THAT(report, Not(HasSubstr("saxpy")));
+  EXPECT_THAT(report, HasSubstr("run `lanewise regress suite.yaml --update`"));
   EXPECT_THAT(output_of(0, {"--update"}), HasSubstr("matmul: vgpr_spills hurt: 0 -> "));
   EXPECT_THAT(output_of(0), HasSubstr("2 passed"));
   EXPECT_THAT(output_of(1, {"--set", "codegen.max_vgprs=0"}), HasSubstr("matmul: vgpr_spills helped: "));

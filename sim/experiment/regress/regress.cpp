@@ -99,7 +99,8 @@ Outcome run_suite(const Request& request) {
   if (request.update) {
     outcome.text += failed == 0 ? write_baselines(file, measurements) : "the baselines are left as they were\n";
   } else if (differ > 0 && failed == 0 && request.settings.empty()) {
-    outcome.text += "If that is intended, run this again with --update and commit the baselines.\n";
+    outcome.text += fmt::format("If that is intended, run `lanewise regress {}--update` and commit the baselines.\n",
+                                request.suite == default_suite() ? "" : request.suite.string() + " ");
   }
   return outcome;
 }
