@@ -160,6 +160,8 @@ plots: {waves: {x: params.n, y: waves, where: {variant: "</script>"}}})");
   EXPECT_THAT(dots_in(read_file(path("out/plots/waves.svg"))),
               ElementsAre(ElementsAre("saxpy variant=&lt;/script&gt; params.n=256",
                                       "saxpy variant=&lt;/script&gt; params.n=512")));
+  EXPECT_THAT(read_file(path("out/index.html")),
+              HasSubstr(R"({"x":1,"y":8,"note":"saxpy variant=\u003c/script> params.n=512"})"));
 
   write("e.yaml", std::string(kSmall) + R"(
 zip: {cu.vgprs: [512, 128, 256], hbm.latency_cycles: [100, 2000, 100]}

@@ -16,6 +16,8 @@ enum class Status : u8 { Pending, Ok, Wrong, Failed, Refused, Crashed, Timeout, 
 
 std::string_view status_name(Status status);
 
+inline bool is_failure(Status status) { return status != Status::Ok && status != Status::Pending; }
+
 struct Cell {
   std::string text;
   bool is_text = false;  // Otherwise it is a number, true, false, or empty for no value.

@@ -4,9 +4,11 @@
 #include <cstdio>
 #include <set>
 #include <sstream>
+#include <utility>
 
 #include "isa/resources.h"
 #include "sim/experiment/sweep/local.h"
+#include "sim/experiment/sweep/page.h"
 #include "sim/experiment/sweep/plots.h"
 #include "sim/experiment/sweep/slurm.h"
 #include "sim/experiment/sweep/table.h"
@@ -86,32 +88,45 @@ void run_missing(const Plan& plan, const Store& store, const Request& request) {
   run_on_slurm(plan, store, missing, {.jobs = request.jobs, .wait = request.action == Action::Slurm});
 }
 
+std::vector<report::Plot> write_plots(const Experiment& experiment, const Table& table, const fs::path& folder) {
+  std::vector<report::Plot> plots;
+  for (const PlotRequest& request : experiment.plots) {
+    report::Plot plot = make_plot(request, experiment, table);
+    const fs::path file = folder / (request.name + ".svg");
+    if (!plot.series.empty()) {
+      write_file(file, report::to_svg(plot));
+      plots.push_back(std::move(plot));
+      continue;
+    }
+    fs::remove(file);
+    if (request.is_pareto) continue;
+    std::fprintf(stderr, "no plot %s: no point has %s\n", request.name.c_str(), request.y.c_str());
+  }
+  return plots;
+}
+
 Summary collect(const Plan& plan, const Store& store, const fs::path& shown_folder) {
   const Table table(plan, store);
   write_file(store.folder() / "results.csv", table.csv());
   write_file(store.folder() / "results.json", table.json());
-  std::vector<report::Plot> plots;
-  for (const PlotRequest& request : plan.experiment().plots) {
-    report::Plot plot = make_plot(request, plan.experiment(), table);
-    const fs::path file = store.folder() / "plots" / (request.name + ".svg");
-    fs::remove(file);
-    if (plot.series.empty()) {
-      if (!request.is_pareto)
-        std::fprintf(stderr, "no plot %s: no point has %s\n", request.name.c_str(), request.y.c_str());
-      continue;
-    }
-    write_file(file, report::to_svg(plot));
-    plots.push_back(std::move(plot));
-  }
+  const std::vector<report::Plot> plots = write_plots(plan.experiment(), table, store.folder() / "plots");
 
-  Summary summary{points_text(plan.points().size())};
+  std::string counts = points_text(plan.points().size());
+  bool any_failed = false;
   for (const char* separator = ": "; const auto [status, points] : table.points_by_status()) {
-    summary.text +=
-        fmt::format("{}{} {}", std::exchange(separator, ", "), report::grouped(points), status_name(status));
-    summary.any_failed |= status != Status::Ok && status != Status::Pending;
+    counts += fmt::format("{}{} {}", std::exchange(separator, ", "), report::grouped(points), status_name(status));
+    any_failed |= is_failure(status);
   }
-  summary.text += fmt::format("\n{}\n", (shown_folder / "results.csv").string());
-  return summary;
+  std::string text = fmt::format("{}\n{}\n", counts, (shown_folder / "results.csv").string());
+  // A cluster may lack the chart library, and the results are worth having without the page.
+  try {
+    fs::remove(store.folder() / "index.html");
+    write_file(store.folder() / "index.html", sweep_page(plan.experiment(), table, plots, counts));
+    text += (shown_folder / "index.html").string() + "\n";
+  } catch (const Error& error) {
+    std::fprintf(stderr, "no index.html: %s\n", error.what());
+  }
+  return {text, any_failed};
 }
 
 }  // namespace

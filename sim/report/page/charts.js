@@ -9,6 +9,26 @@ function series(label, points, colour, options = {}) {
   return { label, data: points, ...colours, borderWidth: 1.5, pointRadius: 0, ...options };
 }
 
+function setTheme(dark) {
+  document.documentElement.dataset.theme = dark ? "dark" : "light";
+  Chart.defaults.color = themeColour("quiet");
+  Chart.defaults.borderColor = themeColour("rule");
+  Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+  Chart.defaults.font.size = 11;
+}
+
+// Calls `redraw` now, and whenever the theme changes.
+function followTheme(redraw) {
+  const change = (dark) => {
+    setTheme(dark);
+    redraw();
+  };
+  const preference = matchMedia("(prefers-color-scheme: dark)");
+  preference.onchange = () => change(preference.matches);
+  find("#theme").onclick = () => change(document.documentElement.dataset.theme !== "dark");
+  change(preference.matches);
+}
+
 // Replaces what follows the card's heading. Without a chart the card is hidden.
 function drawChart(id, chart, ...notes) {
   const card = find(id);
@@ -132,10 +152,6 @@ function drawCaps(kernel) {
 }
 
 function drawCharts(kernel, listing) {
-  Chart.defaults.color = themeColour("quiet");
-  Chart.defaults.borderColor = themeColour("rule");
-  Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
-  Chart.defaults.font.size = 11;
   drawCaps(kernel);
   drawPressure(kernel.profile, listing);
   drawTimeline(kernel.profile);

@@ -14,18 +14,6 @@ function showKernel(index) {
   redrawCharts();
 }
 
-function setTheme(dark) {
-  document.documentElement.dataset.theme = dark ? "dark" : "light";
-  redrawCharts();
-}
-
-function followTheme() {
-  const preference = matchMedia("(prefers-color-scheme: dark)");
-  preference.onchange = () => setTheme(preference.matches);
-  find("#theme").onclick = () => setTheme(document.documentElement.dataset.theme !== "dark");
-  setTheme(preference.matches);
-}
-
 function listKernels() {
   const weight = (run) => (result.timed ? run.cycles : run.wave_instructions);
   const options = [...result.kernels.entries()].sort(([, a], [, b]) => weight(b) - weight(a)).map(
@@ -43,6 +31,6 @@ document.title = `${data.title} - Lanewise`;
 find("#title").textContent = data.title;
 find("#subtitle").append(`${result.config.name}, ${waveSize}-lane waves, ${result.config.codegen.backend} backend, `,
                          element("span", result.verified === false ? "problem" : "", verdict));
-followTheme();
+followTheme(() => redrawCharts());
 showChanges(data.explanation);
 listKernels();
