@@ -9,8 +9,8 @@ Value extend(Selection& s, ValueId id, Extension extension) {
   const ValueId operand = instr.operands[0];
   const bool uniform = s.is_uniform(id);
   const Value one = Value::constant32(extension == Extension::Sign ? ~0U : 1);
-  const Value low = s.function[operand].type.is_bool() ? choose(s, operand, uniform, one, Value::constant32(0))
-                                                       : extended(s, operand, extension);
+  Value low = s.function[operand].type.is_bool() ? choose(s, operand, uniform, one, Value::constant32(0))
+                                                 : extended(s, operand, extension);
   s.extensions[id] = extension;
   if (instr.type.dwords() == 1) return low;
   if (extension == Extension::Zero || s.fits(id, 31)) return low.joined(Value::constant32(0));
@@ -20,7 +20,7 @@ Value extend(Selection& s, ValueId id, Extension extension) {
 Value truncate(Selection& s, ValueId id) {
   const ir::Instr& instr = s.function[id];
   const ValueId operand = instr.operands[0];
-  const Value low = s.value(operand).low();
+  Value low = s.value(operand).low();
   if (instr.type.is_bool()) {
     const Value bit = dword_op(s, Op::And, false, low, Value::constant32(1));
     return s.masks.mark_active_only(s.emit.valu("v_cmp_ne_u32"_op, {Value::constant32(0), bit}));

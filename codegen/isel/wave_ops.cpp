@@ -18,7 +18,7 @@ mir::Operand lane_index(Selection& s, ValueId id) {
 }
 
 Value read_lane(Selection& s, const ir::Instr& instr) {
-  const Value source = s.value(instr.operands[0]);
+  Value source = s.value(instr.operands[0]);
   if (!s.emit.has_vgprs(source)) return source;
   return s.emit.append_with_result(
       {.op = "v_readlane_b32"_op, .uses = {s.emit.in_vgprs(source), lane_index(s, instr.operands[1])}}, RegClass::Sgpr);

@@ -71,7 +71,8 @@ void add_structurizer_options(const codegen::Options& options, std::vector<Varia
   };
   add_regions(UniformRegions::Structurize, "structurize", "structurize uniform branches too");
   add_regions(UniformRegions::Strict, "strict", "keep only wholly uniform regions scalar");
-  add_regions(UniformRegions::Relaxed, "relaxed", "keep uniform branches scalar where possible");
+  add_regions(UniformRegions::Relaxed, "relaxed", "keep a region's only uniform branch scalar");
+  add_regions(UniformRegions::All, "all", "keep every uniform branch scalar");
 
   std::vector<std::string> disable = options.disable;
   const bool was_off = std::erase(disable, "convert-ifs") != 0;

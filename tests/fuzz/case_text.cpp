@@ -11,7 +11,7 @@ namespace {
 
 constexpr u32 kVersion = 1;
 constexpr u32 kLongestRun = 48;
-constexpr std::string_view kRegionNames[] = {"structurize", "strict", "relaxed"};
+constexpr std::string_view kRegionNames[] = {"structurize", "strict", "relaxed", "all"};
 
 template <class Bytes>
 std::string to_hex(const Bytes& bytes) {

@@ -13,7 +13,7 @@ Settings random_settings(Random& random) {
   options.max_vgprs = random.pick<u32>({0, 0, 16, 16, random.between(16, 24), random.between(16, 64)});
   options.max_sgprs = random.pick<u32>({0, 0, 24, 24, random.between(24, 32), random.between(24, 64)});
   using enum codegen::UniformRegions;
-  options.uniform_regions = random.pick({Relaxed, Relaxed, Relaxed, Strict, Structurize});
+  options.uniform_regions = random.pick({All, All, Relaxed, Strict, Structurize});
   options.track_subregisters = random.percent(85);
   options.share_arm_registers = random.percent(85);
   if (random.percent(92)) options.disable.emplace_back("llvm-optimize");

@@ -99,7 +99,7 @@ std::vector<report::Plot> write_plots(const Experiment& experiment, const Table&
       continue;
     }
     fs::remove(file);
-    if (request.is_pareto) continue;
+    if (request.is_pareto || table.points_by_status().contains(Status::Pending)) continue;
     std::fprintf(stderr, "no plot %s: no point has %s\n", request.name.c_str(), request.y.c_str());
   }
   return plots;
