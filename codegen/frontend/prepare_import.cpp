@@ -98,8 +98,8 @@ void prepare_import(LlvmUnit& unit) {
       }
     }
   }
-  unit.run_passes(kLowering);
-  if (!llvm::is_contained(unit.options.disable, kOptimizePass)) unit.run_passes(kImprovement);
+  const bool optimizes = !llvm::is_contained(unit.options.disable, kOptimizePass);
+  unit.run_passes(optimizes ? (std::string(kLowering) + "," + kImprovement).c_str() : kLowering);
 }
 
 }  // namespace lanewise::codegen::frontend

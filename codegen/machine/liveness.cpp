@@ -46,9 +46,12 @@ class DistantUses {
   IdVector<Reg, u32> last_;
 };
 
+constexpr size_t kUsualLiveCount = 32;
+
 // Registers are added in order, so one that is present is the last.
 bool add_once(std::vector<Reg>& set, Reg reg) {
   if (!set.empty() && set.back() == reg) return false;
+  set.reserve(kUsualLiveCount);
   set.push_back(reg);
   return true;
 }

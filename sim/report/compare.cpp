@@ -29,7 +29,8 @@ using FieldMap = std::map<std::pair<std::string, std::string>, Field>;
 // A kernel's lists hold its instructions and lines, which do not pair up between two compilations.
 void flatten(const Json& json, const std::string& kernel, const std::string& name, FieldMap& fields) {
   if (json.is_object()) {
-    for (const auto& [key, child] : json.items()) flatten(child, kernel, name.empty() ? key : name + "." + key, fields);
+    for (const auto& [key, child] : json.items())
+      flatten(child, kernel, name.empty() ? key : fmt::format("{}.{}", name, key), fields);
   } else if (json.is_number()) {
     fields[{kernel, name}] = {json.dump(), json.get<f64>()};
   } else if (!json.is_array() || name.starts_with(kConfig)) {
@@ -131,6 +132,8 @@ ResultComparison compare_results(const ResultFile& a, const ResultFile& b) {
 
   ResultComparison comparison{.names = {a.name, b.name}};
   for (const auto& [key, from] : first.fields) {
+    // These say where something is, and would otherwise outrank every figure.
+    if (key.second.ends_with("location") || key.second.ends_with("peak_instruction")) continue;
     const Field& to = second.fields[key];
     const bool is_setting = key.first.empty() && key.second.starts_with(kConfig);
     if (from.text == to.text) {

@@ -1,5 +1,7 @@
 #include "sim/report/html.h"
 
+#include <fmt/core.h>
+
 #include "sim/config/names.h"
 #include "sim/report/graph_svg.h"
 #include "sim/report/json.h"

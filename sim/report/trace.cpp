@@ -1,5 +1,7 @@
 #include "sim/report/trace.h"
 
+#include <utility>
+
 #include <fnmatch.h>
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 #include "sim/experiment/sweep/slurm_client.h"
 
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
 #include <unistd.h>
