@@ -166,8 +166,11 @@ class ValueFlow {
       : original_(original), allocated_(allocated), graph_(graph), starts_(allocated.blocks.size()) {
     name_values();
     starts_[BlockId{0}].emplace();
-    for (std::set<BlockId> pending = {BlockId{0}}; !pending.empty();) {
-      const BlockId id = pending.extract(pending.begin()).value();
+    // Whole sweeps: going back to the earliest block would settle an inner loop again for each change around it.
+    BlockId id{0};
+    for (std::set<BlockId> pending = {id}; !pending.empty();) {
+      const auto next = pending.upper_bound(id);
+      id = pending.extract(next == pending.end() ? pending.begin() : next).value();
       Contents now = *starts_[id];
       run_block(id, now, false);
       for (const BlockId succ : allocated.blocks[id].edges(graph).succs) {
