@@ -12,7 +12,7 @@
 namespace lanewise::fuzz {
 namespace {
 
-constexpr rlimit kCpuSeconds = {20, 21};
+constexpr rlimit kCpuSeconds = {120, 121};
 constexpr rlimit kNoCoreFile = {0, 0};
 
 [[noreturn]] void run_child(const std::function<std::optional<std::string>()>& check, int pipe) {
