@@ -1,4 +1,4 @@
-// The state behind the HIP calls: one for the process, made at the first call and reported on at exit.
+// The state behind the HIP calls: one for the process, made at the first call.
 #pragma once
 
 #include <hip/hip_runtime_api.h>
@@ -25,11 +25,10 @@ namespace lanewise::runtime::hip {
 enum class MemoryKind : u8 { Device, Host, Managed };
 
 struct Session {
-  Session(config::Config configuration, const RunOptions& options)
-      : config(std::move(configuration)), device(config, options) {}
+  Session(const config::Config& configuration, Device& gpu) : config(configuration), device(gpu) {}
 
-  config::Config config;
-  Device device;
+  const config::Config& config;
+  Device& device;
   std::map<Address, MemoryKind> allocations;
   std::map<hipStream_t, std::unique_ptr<ihipStream_t>> streams;
   std::map<hipEvent_t, std::unique_ptr<ihipEvent_t>> events;
