@@ -1,7 +1,5 @@
 #include "sim/runtime/device.h"
 
-#include <llvm/ADT/ScopeExit.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
@@ -12,14 +10,11 @@
 #include "isa/resources.h"
 #include "sim/config/config.h"
 #include "sim/exec/executor.h"
-#include "sim/exec/functional.h"
 #include "sim/gpu/gpu.h"
-#include "sim/report/progress.h"
-#include "sim/report/trace.h"
 #include "sim/runtime/compiler.h"
 #include "sim/runtime/cpu_time.h"
-#include "sim/runtime/launch_log.h"
 #include "sim/runtime/launch_request.h"
+#include "sim/runtime/launch_runner.h"
 #include "sim/runtime/printf_buffer.h"
 #include "sim/stats/kernel_summary.h"
 
@@ -82,17 +77,7 @@ struct Device::State {
         options(run_options),
         target(config::target_of(config.machine)),
         memory(config.machine.hbm.size_bytes),
-        log(config.machine),
-        progress(options.progress) {
-    if (options.functional) return;
-    const auto show = [this](const gpu::Progress& now) { show_progress(now.finished_groups); };
-    gpu::GpuOptions gpu_options{.max_cycles = config.sim.max_cycles, .progress = show};
-    if (const TraceRequest& request = options.trace; !request.path.empty()) {
-      trace.emplace(request.path, report::parse_trace_filter(request.filter), request.limit_bytes, config.machine.gpu);
-      gpu_options.observe_group = [this](const stats::GroupSpan& group) { trace->add_group(group); };
-    }
-    gpu.emplace(config.machine, std::move(gpu_options));
-  }
+        runner(config, options) {}
 
   const Module& load(const codegen::Source& source) {
     const HostWork work(host.compile_seconds);
@@ -106,56 +91,21 @@ struct Device::State {
     internal_error("{} was loaded on another device", module.name);
   }
 
-  stats::Execution run_functional(const exec::Launch& launch) {
-    const u64 cus = config.machine.gpu.cus();
-    // Without a clock, the limit counts the instructions that the chip's SIMDs could at best issue in that time.
-    const u64 simds = cus * target.simds_per_cu;
-    const u64 limit = std::min(config.sim.max_cycles, ~u64{0} / simds) * simds;
-    const u64 done = log.wave_instructions();
-    return exec::run_functional(
-        launch, {.resident_groups = cus * isa::occupancy(target, launch.resource_use()).groups_per_cu,
-                 .max_wave_instructions = limit == 0 ? 0 : std::max(limit, done + 1) - done,
-                 .first_cycle = done,
-                 .progress = [this](u64 finished_groups, u64 /*instructions*/) { show_progress(finished_groups); }});
-  }
-
   Address empty_printf_buffer() {
     if (printf_buffer == 0) printf_buffer = memory.allocate(kPrintfBufferBytes);
     reset_printf_buffer(memory.view(printf_buffer, kPrintfBufferBytes));
     return printf_buffer;
   }
 
-  void print_from(const Module& module) const {
+  void print_from(const Module& module, const isa::Kernel& kernel) const {
     try {
       const std::string text =
           format_printf_buffer(memory.view(printf_buffer, kPrintfBufferBytes), module.code.printf_formats);
       std::fwrite(text.data(), 1, text.size(), stdout);
     } catch (const Error& error) {
-      throw Error(error.kind(), fmt::format("{}: {}: {}", module.name, running->summary.name, error.what()));
+      throw Error(error.kind(), fmt::format("{}: {}: {}", module.name, stats::source_name(kernel.name), error.what()));
     }
   }
-
-  void run(const exec::Launch& launch) {
-    running = &log.add(launch);
-    running_groups = launch.group_count();
-    const auto erase_line = llvm::make_scope_exit([&] { progress.clear(); });
-    running->execution += trace ? run_traced(launch) : gpu ? gpu->run(launch, running->timing) : run_functional(launch);
-  }
-
-  stats::Execution run_traced(const exec::Launch& launch) {
-    trace->begin_launch(running->summary.name, launch.request().dispatch_id);
-    const Cycles earlier = running->timing.cycles;
-    try {
-      stats::Execution execution = gpu->run(launch, running->timing);
-      trace->end_launch(gpu->now() - (running->timing.cycles - earlier), gpu->now(), launch.group_count());
-      return execution;
-    } catch (...) {
-      trace->flush();
-      throw;
-    }
-  }
-
-  void show_progress(u64 finished_groups) { progress.update(running->summary.name, finished_groups, running_groups); }
 
   void dump(Address address, const Allocation& allocation) const {
     if (config.sim.dump_buffers.empty()) return;
@@ -171,12 +121,8 @@ struct Device::State {
   std::map<Address, Allocation> allocations;
   u64 allocations_made = 0;
   Address printf_buffer = 0;
-  LaunchLog log;
-  report::ProgressLine progress;
-  KernelLog* running = nullptr;
-  u64 running_groups = 0;
-  std::optional<report::TraceWriter> trace;
-  std::optional<gpu::Gpu> gpu;  // Empty in a functional run.
+  u64 launches = 0;
+  LaunchRunner runner;
   stats::HostResult host;
 };
 
@@ -277,9 +223,9 @@ std::span<u8> Device::view(Address address, u64 bytes) const {
 }
 
 void Device::spend(const Transfer& transfer) const {
-  if (!state_->gpu) return;
+  if (!state_->runner.gpu()) return;
   const HostWork work(state_->host.simulation_seconds);
-  gpu::Gpu& gpu = *state_->gpu;
+  gpu::Gpu& gpu = *state_->runner.gpu();
   switch (transfer.kind) {
     case Transfer::Kind::ToDevice: return gpu.copy_to_device(transfer.to, transfer.bytes);
     case Transfer::Kind::FromDevice: return gpu.copy_from_device(transfer.bytes);
@@ -296,17 +242,17 @@ void Device::launch(const Module& module, const isa::Kernel& kernel, const Launc
   State& state = *state_;
   const HostWork work(state.host.simulation_seconds);
   exec::LaunchRequest request = make_request(kernel, launch, state.target);
-  request.dispatch_id = state.log.launches();
+  request.dispatch_id = state.launches++;
   request.check = state.options.check;
   const bool prints = !module.code.printf_formats.empty();
   if (prints) request.hidden_buffers["hidden_printf_buffer"] = state.empty_printf_buffer();
-  state.run(exec::Launch(state.program_of(module), std::move(request)));
-  if (prints) state.print_from(module);
+  state.runner.run(exec::Launch(state.program_of(module), std::move(request)));
+  if (prints) state.print_from(module, kernel);
 }
 
 f64 Device::record_event() {
   const HostWork work(state_->host.simulation_seconds);
-  return state_->gpu ? state_->gpu->record_event() : 0;
+  return state_->runner.gpu() ? state_->runner.gpu()->record_event() : 0;
 }
 
 void Device::dump_buffers() const {
@@ -315,8 +261,7 @@ void Device::dump_buffers() const {
 
 stats::Result Device::result() const {
   const exec::FloatScope float_scope;
-  if (state_->trace) state_->trace->flush();  // A run without launches has a trace too.
-  stats::Result result = state_->log.result(!state_->options.functional);
+  stats::Result result = state_->runner.result();
   result.host = state_->host;
   return result;
 }

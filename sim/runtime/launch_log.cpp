@@ -25,7 +25,6 @@ KernelLog& LaunchLog::add(const exec::Launch& launch) {
     registers.waves_per_simd = occupancy.waves_per_simd;
     registers.limiter = isa::limiter_name(occupancy.limiter);
   }
-  ++launches_;
   ++log->summary.launches;
   log->summary.groups += launch.group_count();
   return *log;

@@ -29,14 +29,12 @@ class LaunchLog {
   // Counts the launch, and gives its kernel's log for the caller to add the counters to.
   KernelLog& add(const exec::Launch& launch);
 
-  u64 launches() const { return launches_; }
   u64 wave_instructions() const;
   stats::Result result(bool timed) const;
 
  private:
   config::Machine machine_;
   isa::Target target_;
-  u64 launches_ = 0;
   std::deque<KernelLog> logs_;  // In order of first launch.
   std::unordered_map<const isa::Kernel*, KernelLog*> by_kernel_;
 };

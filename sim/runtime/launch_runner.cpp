@@ -1,0 +1,68 @@
+#include "sim/runtime/launch_runner.h"
+
+#include <llvm/ADT/ScopeExit.h>
+
+#include <algorithm>
+
+#include "sim/exec/functional.h"
+
+namespace lanewise::runtime {
+
+LaunchRunner::LaunchRunner(const config::Config& config, const RunOptions& options)
+    : config_(config), log_(config.machine), progress_(options.progress) {
+  if (options.functional) return;
+  const auto show = [this](const gpu::Progress& now) { show_progress(now.finished_groups); };
+  gpu::GpuOptions gpu_options{.max_cycles = config.sim.max_cycles, .progress = show};
+  if (const TraceRequest& request = options.trace; !request.path.empty()) {
+    trace_.emplace(request.path, report::parse_trace_filter(request.filter), request.limit_bytes, config.machine.gpu);
+    gpu_options.observe_group = [this](const stats::GroupSpan& group) { trace_->add_group(group); };
+  }
+  gpu_.emplace(config.machine, std::move(gpu_options));
+}
+
+void LaunchRunner::run(const exec::Launch& launch) {
+  running_ = &log_.add(launch);
+  running_groups_ = launch.group_count();
+  const auto erase_line = llvm::make_scope_exit([&] { progress_.clear(); });
+  running_->execution += trace_ ? run_traced(launch)
+                         : gpu_ ? gpu_->run(launch, running_->timing)
+                                : run_functional(launch);
+}
+
+stats::Result LaunchRunner::result() {
+  if (trace_) trace_->flush();  // A run without launches has a trace too.
+  return log_.result(gpu_.has_value());
+}
+
+stats::Execution LaunchRunner::run_functional(const exec::Launch& launch) {
+  const isa::Target target = config::target_of(config_.machine);
+  const u64 cus = config_.machine.gpu.cus();
+  // Without a clock, the limit counts the instructions that the chip's SIMDs could at best issue in that time.
+  const u64 simds = cus * target.simds_per_cu;
+  const u64 limit = std::min(config_.sim.max_cycles, ~u64{0} / simds) * simds;
+  const u64 done = log_.wave_instructions();
+  return exec::run_functional(
+      launch, {.resident_groups = cus * isa::occupancy(target, launch.resource_use()).groups_per_cu,
+               .max_wave_instructions = limit == 0 ? 0 : std::max(limit, done + 1) - done,
+               .first_cycle = done,
+               .progress = [this](u64 finished_groups, u64 /*instructions*/) { show_progress(finished_groups); }});
+}
+
+stats::Execution LaunchRunner::run_traced(const exec::Launch& launch) {
+  trace_->begin_launch(running_->summary.name, launch.request().dispatch_id);
+  const Cycles earlier = running_->timing.cycles;
+  try {
+    stats::Execution execution = gpu_->run(launch, running_->timing);
+    trace_->end_launch(gpu_->now() - (running_->timing.cycles - earlier), gpu_->now(), launch.group_count());
+    return execution;
+  } catch (...) {
+    trace_->flush();
+    throw;
+  }
+}
+
+void LaunchRunner::show_progress(u64 finished_groups) {
+  progress_.update(running_->summary.name, finished_groups, running_groups_);
+}
+
+}  // namespace lanewise::runtime

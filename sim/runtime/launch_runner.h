@@ -1,0 +1,43 @@
+// Runs launches in the way that the run's options ask for, and logs, traces and shows their progress.
+#pragma once
+
+#include <optional>
+
+#include "sim/config/config.h"
+#include "sim/exec/launch.h"
+#include "sim/gpu/gpu.h"
+#include "sim/report/progress.h"
+#include "sim/report/trace.h"
+#include "sim/runtime/launch_log.h"
+#include "sim/runtime/run_options.h"
+
+namespace lanewise::runtime {
+
+class LaunchRunner {
+ public:
+  // `config` must outlive it.
+  LaunchRunner(const config::Config& config, const RunOptions& options);
+  LaunchRunner(const LaunchRunner&) = delete;
+  LaunchRunner& operator=(const LaunchRunner&) = delete;
+
+  // Runs a launch that has the chip to itself, to its end.
+  void run(const exec::Launch& launch);
+
+  gpu::Gpu* gpu() { return gpu_ ? &*gpu_ : nullptr; }  // Null in a functional run.
+  stats::Result result();
+
+ private:
+  stats::Execution run_functional(const exec::Launch& launch);
+  stats::Execution run_traced(const exec::Launch& launch);
+  void show_progress(u64 finished_groups);
+
+  const config::Config& config_;
+  LaunchLog log_;
+  report::ProgressLine progress_;
+  KernelLog* running_ = nullptr;
+  u64 running_groups_ = 0;
+  std::optional<report::TraceWriter> trace_;
+  std::optional<gpu::Gpu> gpu_;
+};
+
+}  // namespace lanewise::runtime
