@@ -209,6 +209,7 @@ stats::Result read_result(const Json& json) {
   measured_result_fields(result, read);
   for (const Json& kernel : json.at("kernels")) result.kernels.push_back(read_kernel(kernel));
   if (json.contains("sources")) ProfileReader{json}("sources", result.sources);
+  if (json.contains("intervals_us")) ProfileReader{json}("intervals_us", result.intervals_us);
   return result;
 }
 
@@ -224,6 +225,7 @@ std::string to_json(const stats::Result& result, const config::Config& config, F
   json["kernels"] = Json::array();
   for (const stats::KernelResult& kernel : result.kernels) json["kernels"].push_back(kernel_json(kernel, fields));
   if (fields == Fields::All) ProfileWriter{json}("sources", result.sources);
+  if (fields == Fields::All) ProfileWriter{json}("intervals_us", result.intervals_us);
   json["config"] = config_json(config);
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

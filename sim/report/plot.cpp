@@ -19,6 +19,7 @@ constexpr f64 kLeft = 76;
 constexpr f64 kRight = 576;
 constexpr f64 kTop = 44;
 constexpr f64 kBottom = 304;
+constexpr f64 kSquareBottom = kTop + kRight - kLeft;
 constexpr f64 kLegendRow = 18;
 constexpr f64 kCharacterWidth = 6.8;
 constexpr size_t kLongestName = 60;
@@ -44,19 +45,24 @@ std::string tick_text(f64 value) {
   return fmt::format("{:g}", value);
 }
 
-// Maps values to pixels. `step` is between ticks.
+// Maps values to pixels. `step` is between ticks. On a logarithmic scale the first three are powers of ten.
 struct Scale {
   f64 low = 0;
   f64 high = 1;
   f64 step = 1;
   f64 first_pixel = 0;
   f64 last_pixel = 1;
+  bool logarithmic = false;
 
-  f64 operator()(f64 value) const { return std::lerp(first_pixel, last_pixel, (value - low) / (high - low)); }
+  f64 operator()(f64 value) const {
+    return std::lerp(first_pixel, last_pixel, ((logarithmic ? std::log10(value) : value) - low) / (high - low));
+  }
 
   std::vector<f64> ticks() const {
     std::vector<f64> values;
-    for (i64 i = std::llround(low / step); i <= std::llround(high / step); ++i) values.push_back(step * i);
+    for (i64 i = std::llround(low / step); i <= std::llround(high / step); ++i) {
+      values.push_back(logarithmic ? std::pow(10, step * i) : step * i);
+    }
     return values;
   }
 };
@@ -81,6 +87,26 @@ Scale round_scale(const Plot& plot, f64 Mark::* field, f64 first_pixel, f64 last
   return {step * std::floor(low / step), step * std::ceil(high / step), step, first_pixel, last_pixel};
 }
 
+// Whole decades that hold both values of every mark.
+Scale parity_scale(const Plot& plot, f64 first_pixel, f64 last_pixel) {
+  f64 low = INFINITY;
+  f64 high = -INFINITY;
+  for (const Series& series : plot.series) {
+    for (const Mark& mark : series.marks) {
+      low = std::min(low, std::floor(std::log10(std::min(mark.x, mark.y))));
+      high = std::max(high, std::ceil(std::log10(std::max(mark.x, mark.y))));
+    }
+  }
+  if (low > high) low = 0;
+  return {low, std::max(high, low + 1), 1, first_pixel, last_pixel, true};
+}
+
+Scale x_scale(const Plot& plot) {
+  if (plot.parity) return parity_scale(plot, kLeft, kRight);
+  if (plot.categories.empty()) return round_scale(plot, &Mark::x, kLeft, kRight);
+  return {-0.5, plot.categories.size() - 0.5, 1, kLeft, kRight};
+}
+
 size_t longest_of(const std::vector<std::string>& names) {
   size_t longest = 0;
   for (const std::string& name : names) longest = std::max(longest, std::min(name.size(), kLongestName));
@@ -91,9 +117,8 @@ class Drawing {
  public:
   explicit Drawing(const Plot& plot)
       : plot_(plot),
-        x_(plot.categories.empty() ? round_scale(plot, &Mark::x, kLeft, kRight)
-                                   : Scale{-0.5, plot.categories.size() - 0.5, 1, kLeft, kRight}),
-        y_(round_scale(plot, &Mark::y, kBottom, kTop)) {}
+        x_(x_scale(plot)),
+        y_(plot.parity ? parity_scale(plot, kSquareBottom, kTop) : round_scale(plot, &Mark::y, kBottom, kTop)) {}
 
   std::string svg() && {
     draw_axes();
@@ -118,7 +143,8 @@ class Drawing {
       body_ += fmt::format("<path d='M{} {:.1f}H{}' stroke='#dfe2e8'/>\n", kLeft, y_(tick), kRight);
       body_ += text_at(kLeft - 8, y_(tick) + 4, "end", tick_text(tick));
     }
-    body_ += text_at(-(kTop + kBottom) / 2, 16, "middle", plot_.y_label, " transform='rotate(-90)'");
+    body_ += text_at(-(kTop + y_.first_pixel) / 2, 16, "middle", plot_.y_label, " transform='rotate(-90)'");
+    if (plot_.parity) draw_diagonal();
     if (plot_.categories.empty()) {
       for (const f64 tick : x_.ticks()) body_ += text_at(x_(tick), bottom_, "middle", tick_text(tick));
     } else {
@@ -126,6 +152,13 @@ class Drawing {
     }
     bottom_ += 22;
     body_ += text_at((kLeft + kRight) / 2, bottom_, "middle", plot_.x_label);
+  }
+
+  void draw_diagonal() {
+    for (const f64 tick : x_.ticks()) {
+      body_ += fmt::format("<path d='M{:.1f} {}V{}' stroke='#dfe2e8'/>\n", x_(tick), kTop, y_.first_pixel);
+    }
+    body_ += fmt::format("<path d='M{} {}L{} {}' stroke='#8d96a5'/>\n", kLeft, y_.first_pixel, kRight, kTop);
   }
 
   void draw_categories() {
@@ -170,7 +203,7 @@ class Drawing {
   const Plot& plot_;
   Scale x_;
   Scale y_;
-  f64 bottom_ = kBottom + 18;  // The lowest line of text so far.
+  f64 bottom_ = y_.first_pixel + 18;  // The lowest line of text so far.
   std::string body_;
 };
 

@@ -29,6 +29,7 @@ struct Plot {
   std::string y_label;
   std::vector<std::string> categories;  // If there are any, a mark's x is an index of them.
   std::vector<Series> series;
+  bool parity = false;  // Both axes have one logarithmic scale, and a diagonal marks x = y. Values must be positive.
 };
 
 std::string_view series_colour(size_t index);

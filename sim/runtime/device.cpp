@@ -124,6 +124,7 @@ struct Device::State {
   u64 launches = 0;
   LaunchRunner runner;
   stats::HostResult host;
+  std::vector<f64> intervals_us;
 };
 
 Device::Device(const config::Config& config, const RunOptions& options) {
@@ -255,6 +256,8 @@ f64 Device::record_event() {
   return state_->runner.gpu() ? state_->runner.gpu()->record_event() : 0;
 }
 
+void Device::note_interval(f64 seconds) { state_->intervals_us.push_back(seconds * 1e6); }
+
 void Device::dump_buffers() const {
   for (const auto& [address, allocation] : state_->allocations) state_->dump(address, allocation);
 }
@@ -263,6 +266,7 @@ stats::Result Device::result() const {
   const exec::FloatScope float_scope;
   stats::Result result = state_->runner.result();
   result.host = state_->host;
+  result.intervals_us = state_->intervals_us;
   return result;
 }
 

@@ -98,6 +98,7 @@ class Device {
 
   // Gives the simulated seconds since the device was made. Time stands still in a functional run.
   f64 record_event();
+  void note_interval(f64 seconds);  // The program has asked for this time between two events.
 
   // With sim.dump_buffers set, a buffer goes to a file when it is freed. This writes those that are still allocated.
   void dump_buffers() const;

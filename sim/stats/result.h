@@ -121,6 +121,7 @@ struct Result {
   HostResult host;
   std::vector<KernelResult> kernels;  // In order of first launch.
   std::vector<SourceFile> sources;    // The files that the profiles name.
+  std::vector<f64> intervals_us;      // The times between events that the program asked for, in that order.
 
   bool operator==(const Result&) const = default;
 };

@@ -122,7 +122,9 @@ hipError_t hipEventQuery(hipEvent_t event) {
 
 hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t stop) {
   return call([&](Session& session) {
-    required(milliseconds) = 1e3 * (recorded_seconds(session, stop) - recorded_seconds(session, start));
+    const f64 seconds = recorded_seconds(session, stop) - recorded_seconds(session, start);
+    required(milliseconds) = 1e3 * seconds;
+    session.device.note_interval(seconds);
   });
 }
 
