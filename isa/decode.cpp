@@ -219,9 +219,8 @@ class Decoder {
   void matrix() {
     using namespace vop3p;
     in_.dst = {data_file(kAccCd), get(vop3::kVdst)};
-    for (u32 slot = 0; slot < 3; ++slot) {
-      in_.src[slot] = source(get(vop3::kSrc[slot]), data_file(slot == 2 ? kAccCd : kAcc[slot]));
-    }
+    for (u32 slot = 0; slot < 2; ++slot) in_.src[slot] = source(get(vop3::kSrc[slot]), data_file(kAcc[slot]));
+    in_.src[2] = source(get(vop3::kSrc[2]), op().matrix.sparse ? Kind::Vgpr : in_.dst.kind);
     modifiers_.cbsz = get(kCbsz);
     modifiers_.abid = get(kAbid);
     modifiers_.blgp = get(kBlgp);

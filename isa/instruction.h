@@ -12,12 +12,14 @@ namespace lanewise::isa {
 inline constexpr u16 kFlatScratch = 102;
 inline constexpr u16 kXnackMask = 104;
 inline constexpr u16 kVcc = 106;
+inline constexpr u16 kTrapTemporaries = 108;  // ttmp0 to ttmp15.
 inline constexpr u16 kM0 = 124;
 inline constexpr u16 kExec = 126;
 inline constexpr u16 kSharedBase = 235;
 inline constexpr u16 kSharedLimit = 236;
 inline constexpr u16 kPrivateBase = 237;
 inline constexpr u16 kPrivateLimit = 238;
+inline constexpr u16 kPopsExitingWaveId = 239;
 inline constexpr u16 kVccz = 251;
 inline constexpr u16 kExecz = 252;
 inline constexpr u16 kScc = 253;
@@ -87,6 +89,8 @@ struct Modifiers {
   u8 abid = 0;
   u8 blgp = 0;
 
+  u8 format = 0;  // A typed buffer access's dfmt | nfmt << 4, or the first operand of s_atc_probe.
+
   bool operator==(const Modifiers&) const = default;
 };
 
@@ -118,5 +122,10 @@ struct Instruction {
 
   bool operator==(const Instruction&) const = default;
 };
+
+// Whether a vector memory instruction has LDS in place of data registers. Lane l has the dword at M0 + imm + 4 * l.
+inline bool moves_lds_data(const Instruction& instruction) {
+  return instruction.modifiers.lds || instruction.op->memory.with_lds;
+}
 
 }  // namespace lanewise::isa

@@ -103,7 +103,8 @@ class Checker {
 
   u32 vector_source_kinds(u32 slot) const {
     if (op_.src[slot].kind == OperandType::Kind::LaneMask) return kSgpr;
-    if (is_matrix()) return slot == 2 ? just(in_.dst.kind) | just(Kind::Inline) : kData;
+    if (is_matrix() && slot < 2) return kData;
+    if (is_matrix()) return op_.matrix.sparse ? kVgpr : just(in_.dst.kind) | just(Kind::Inline);
     if (op_.agpr_source) return kAgpr;
     if (op_.action == Action::WriteLane || (op_.action == Action::ReadLane && slot == 1)) return kScalarValue;
     if (op_.action != Action::Compute || is_dpp()) return kVgpr;
@@ -189,7 +190,7 @@ class Checker {
     if (is_matrix()) {
       allowed.cbsz = modifiers_.cbsz & 7;
       allowed.abid = modifiers_.abid & 15;
-      allowed.blgp = modifiers_.blgp & 7;
+      allowed.blgp = op_.matrix.sparse ? 0 : modifiers_.blgp & 7;
     }
   }
 
@@ -213,7 +214,7 @@ class Checker {
       require(!mask_source || in_.src[2] == vcc, "outside VOP3, src2 must be VCC");
       require(op_.format != Format::Vopc || is_sdwa() || in_.dst == vcc, "in 32 bits, a compare must write VCC");
     }
-    if (is_matrix() && op_.dst.dwords() > 4 && in_.src[2].kind == in_.dst.kind) {
+    if (is_matrix() && op_.src[2].dwords() > 4 && in_.src[2].kind == in_.dst.kind) {
       const u32 distance = std::max(in_.dst.value, in_.src[2].value) - std::min(in_.dst.value, in_.src[2].value);
       require(distance == 0 || distance >= op_.dst.dwords(), "src2 overlaps only part of dst");
     }

@@ -20,6 +20,8 @@ inline constexpr u32 kModeDx10Clamp = 1 << 8;
 inline constexpr u32 kModeIeee = 1 << 9;
 inline constexpr u32 kModeF16Saturates = 1 << 23;
 inline constexpr u32 kModeGprIndex = 1 << 27;
+inline constexpr u32 kModeSkipVector = 1 << 28;
+inline constexpr u32 kModeForkDepthShift = 29;
 inline constexpr u32 kDefaultMode = kModeDenormF32 | kModeDenormF64 | kModeDx10Clamp | kModeIeee;
 
 // The fields that govern floats of this width.

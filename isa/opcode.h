@@ -85,8 +85,10 @@ using Statement = LaneResult (*)(const LaneInputs&);
 
 // What an instruction does. Executors switch on this, and need not know opcodes.
 enum class Action : u8 {
-  Compute,  // The statement. A vector compare that writes EXEC implicitly gives it the same mask as `dst`.
-  Memory,   // See OpInfo::memory.
+  Compute,   // The statement. A vector compare that writes EXEC implicitly gives it the same mask as `dst`.
+  Memory,    // See OpInfo::memory.
+  Matrix,    // See OpInfo::matrix.
+  QuadSums,  // v_mqsad_u32_u8: v_msad_u8 for each dword of dst and src2, with src0 moved on by a byte each time.
 
   SaveExec,            // With EXEC as the statement's src[1]: dst = EXEC, then EXEC = value and SCC = flag.
   WriteExec,           // Likewise, but dst also gets the new value.
@@ -98,13 +100,17 @@ enum class Action : u8 {
   GprIndexOff,         // MODE bit 27 = 0.
   GprIndexSet,         // M0[7:0] = src0.
   GprIndexMode,        // M0[15:12] = imm.
+  SkipVector,          // MODE.VSKIP = bit src1 of src0.
 
   // "Next" is the address after the instruction.
-  Branch,  // If `condition` holds, PC = next + 4 * imm.
-  Call,    // dst = next, PC = next + 4 * imm.
-  GetPc,   // dst = next.
-  SetPc,   // PC = src0.
-  SwapPc,  // dst = next, PC = src0.
+  Branch,    // If `condition` holds, PC = next + 4 * imm.
+  Call,      // dst = next, PC = next + 4 * imm.
+  GetPc,     // dst = next.
+  SetPc,     // PC = src0.
+  SwapPc,    // dst = next, PC = src0.
+  Fork,      // Lanes in src0 go to src1, or as for Branch. The larger side waits on a stack in the SGPRs.
+  Join,      // Resumes the side on top of that stack, unless the stack's depth is src0.
+  WaveSync,  // GWS: `memory.combine` updates a counter that all waves share, and the wave may have to wait.
   EndProgram,
   Nop,  // s_nop: imm + 1 wait states.
   Waitcnt,
@@ -128,7 +134,7 @@ enum class Action : u8 {
   BPermute,   // Each lane takes src1 from lane (src0 + imm) / 4.
   Swizzle,    // Each lane takes src0 from swizzle_source_lane (isa/cross_lane.h).
 
-  Unsupported,  // Can be encoded, decoded and printed, but not run.
+  Unsupported,  // Can be encoded, decoded and printed, but not run. See OpInfo::refusal.
 };
 
 enum class Condition : u8 { Always, Never, SccZero, SccSet, VccZero, VccNonZero, ExecZero, ExecNonZero };
@@ -148,6 +154,35 @@ struct MemoryOp {
   // operands; elsewhere they are the low and high halves of a compare-swap's data. The old value goes to `dst` if
   // the instruction has one.
   u64 (*combine)(u64 old, u64 data, u64 data2) = nullptr;
+  // Takes its place in LDS, for the float atomics that follow MODE's denormal fields there.
+  u64 (*combine_in_lds)(u64 old, u64 data, u64 data2, u32 mode) = nullptr;
+
+  enum class Addressing : u8 {
+    Usual,
+    LaneNumber,     // LDS, at M0 + imm + 4 * lane.
+    Counter,        // LDS, at M0 + imm. One atomic for the wave, whose data is the number of active lanes.
+    Aligned,        // LDS, ignoring the address bits below the access's size.
+    ScalarScratch,  // The offset register counts in units of 64 bytes.
+  };
+  Addressing addressing = Addressing::Usual;
+  u8 components = 0;      // Of a formatted buffer access, whose `bytes` is only nominal. Otherwise 0.
+  bool with_lds = false;  // The data always comes from LDS or goes there: see moves_lds_data.
+};
+
+// D = A B + C, for each of `blocks` sets of matrices. isa/matrix.h says where their elements lie.
+struct MatrixOp {
+  enum class Element : u8 { F32, Xf32, F64, F16, Bf16, I8, Fp8, Bf8 };
+  // Hazards depend on this and on `passes`. The guide's names for the last two are SGEMM and DGEMM.
+  enum class Kind : u8 { None, Xdl, Single, Double };
+
+  Kind kind = Kind::None;
+  Element a = Element::F32;
+  Element b = Element::F32;
+  u8 size = 0;   // M and N.
+  u8 depth = 0;  // K.
+  u8 blocks = 1;
+  u8 passes = 0;        // Of four cycles each.
+  bool sparse = false;  // A holds two of every four elements, src2 says which, and C is `dst`.
 };
 
 // What Instruction::imm holds, outside memory instructions. Signed and Branch are sign-extended.
@@ -165,7 +200,16 @@ enum class Packing : u8 {
 };
 
 // The encodings and modifiers that a vector ALU row has. VOP3 and VOP3P rows are Native, and lack HasVop3.
-enum Feature : u8 { HasVop3 = 1, HasSdwa = 2, HasDpp = 4, HasClamp = 8, HasOmod = 16, HasOpSel = 32 };
+enum Feature : u8 {
+  HasVop3 = 1,
+  HasSdwa = 2,
+  HasDpp = 4,
+  HasClamp = 8,
+  HasOmod = 16,
+  HasOpSel = 32,
+  HasByteSel = 64,       // The result is one byte of `dst`, which op_sel[3:2] picks.
+  SdwaSourceOnly = 128,  // SDWA selects from the source, and has no sext or dst_sel.
+};
 
 struct OpInfo;
 using Opcode = const OpInfo*;
@@ -193,6 +237,8 @@ struct OpInfo {
   Packing packing = Packing::None;
   Condition condition = Condition::Always;
   MemoryOp memory;
+  MatrixOp matrix;
+  std::string_view refusal;  // Why an Unsupported row is so.
 
   Immediate immediate = Immediate::None;
   u8 features = 0;
@@ -206,6 +252,7 @@ struct OpInfo {
   bool has(Feature feature) const { return (features & feature) != 0; }
   bool is_scalar_alu() const { return format <= Format::Sopp; }
   bool is_vector_alu() const { return format >= Format::Vop1 && format <= Format::Vop3p; }
+  bool is_buffer() const { return format >= Format::Mubuf; }
   bool is_vector_memory() const { return format >= Format::Flat; }
 };
 

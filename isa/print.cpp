@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "isa/constants.h"
+#include "isa/matrix.h"
 #include "isa/print_fields.h"
 #include "isa/registers.h"
 #include "isa/target.h"
@@ -96,7 +97,8 @@ class Printer {
   }
 
   std::string value(Operand operand, OperandType type) const {
-    if (operand.kind == Kind::Inline) return inline_text(operand, type);
+    if (operand.kind == Kind::Inline)
+      return inline_text(operand, op_.action == Action::Matrix ? result_type(op_.matrix) : type);
     if (operand.kind != Kind::Literal) return register_name(operand, type.dwords());
     if (!symbolic_.literal.empty()) return std::string(symbolic_.literal);
     return fmt::format("{:#x}", type.bits == 16 ? operand.value & 0xFFFF : operand.value);
@@ -199,7 +201,7 @@ class Printer {
     modifier(modifiers_.cbsz != 0, "cbsz:{}", modifiers_.cbsz);
     modifier(modifiers_.abid != 0, "abid:{}", modifiers_.abid);
     // The f64 forms use the field to negate their sources.
-    if (op_.name.ends_with("f64")) return bit_list(modifiers_.blgp != 0, "neg", modifiers_.blgp, 3);
+    if (op_.matrix.kind == MatrixOp::Kind::Double) return bit_list(modifiers_.blgp != 0, "neg", modifiers_.blgp, 3);
     modifier(modifiers_.blgp != 0, "blgp:{}", modifiers_.blgp);
   }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "isa/constants.h"
+#include "isa/matrix.h"
 #include "isa/registers.h"
 #include "sim/exec/handlers/handlers.h"
 #include "sim/exec/simd/simd.h"
@@ -46,6 +47,7 @@ Handler plain_handler(const isa::OpInfo& row) {
   switch (row.action) {
     case Action::Memory: return memory_handler(row);
     case Action::Compute: return row.is_vector_alu() ? execute_vector : scalar_handler(row);
+    case Action::Matrix: return execute_matrix;
     case Action::SaveExec:
     case Action::WriteExec: return scalar_handler(row);
     default: break;
@@ -58,6 +60,21 @@ bool names_missing_lane(const isa::Instruction& instruction, u32 wave_size) {
   const Operand lane = instruction.src[1];
   if (lane.kind != Operand::Kind::Inline && lane.kind != Operand::Kind::Literal) return false;
   return isa::constant_value(lane, instruction.op->src[1]) % isa::kMaxWaveSize >= wave_size;
+}
+
+std::string_view matrix_refusal(const isa::Instruction& instruction, u32 wave_size) {
+  if (wave_size != isa::kMaxWaveSize) return "matrix instructions need waves of 64 lanes (cu.wave_size)";
+  const isa::MatrixOp& matrix = instruction.op->matrix;
+  const u32 sharers = 1U << instruction.modifiers.cbsz;
+  if (!isa::can_broadcast(matrix) || sharers == 1) return {};
+  if (sharers > matrix.blocks) return "cbsz spans more blocks than the instruction has, which is undefined";
+  return instruction.modifiers.abid < sharers ? "" : "abid names a block beyond those that cbsz spans";
+}
+
+// A constant stands for each element of a matrix.
+isa::OperandType value_type(const isa::Instruction& instruction, u32 slot) {
+  const isa::OpInfo& row = *instruction.op;
+  return row.action == Action::Matrix ? isa::result_type(row.matrix) : isa::source_type(instruction, slot);
 }
 
 }  // namespace
@@ -98,7 +115,7 @@ Op make_op(const isa::Instruction& instruction, Pc pc, const Code& code) {
            .mode_fields = row.mode_fields,
            .instruction = &instruction};
   for (u32 slot = 0; slot < op.src.size(); ++slot) {
-    op.src[slot] = make_source(instruction.src[slot], isa::source_type(instruction, slot), code.layout);
+    op.src[slot] = make_source(instruction.src[slot], value_type(instruction, slot), code.layout);
   }
   op.dst = is_vector_register(instruction.dst) ? code.layout.index(instruction.dst) : i32(instruction.dst.value);
   op.mask_out = row.sdst ? instruction.sdst.value : instruction.dst.value;
@@ -113,6 +130,7 @@ std::string_view reason_unsupported(const isa::Instruction& instruction, u32 wav
   const u32 hardware_register = isa::unpack_hwreg(instruction.imm).id;
   switch (row.action) {
     case Action::Memory: return instruction.modifiers.lds ? "loads straight into LDS are not implemented" : "";
+    case Action::Matrix: return matrix_refusal(instruction, wave_size);
     case Action::SetReg: return hardware_register == isa::kHwRegMode ? "" : "only MODE can be written";
     case Action::GetReg:
       for (const u32 id : {isa::kHwRegMode, kHwRegHwId, kHwRegMemoryBases, kHwRegXccId}) {

@@ -87,6 +87,7 @@ class Program {
   std::string describe(Pc pc) const;  // "file:line: pc 0x1a04 `v_mov_b32 v0, 0`", for messages.
 
   const Code& code() const { return *code_; }
+  u64 sync_resources() const { return sync_resources_; }  // The device address of GWS's state, if the code uses it.
 
  private:
   void decode_text();
@@ -96,6 +97,7 @@ class Program {
   DeviceMemory& memory_;
   u32 wave_size_;
   u64 base_ = 0;
+  u64 sync_resources_ = 0;
   std::vector<isa::Instruction> instructions_;
   std::vector<InstructionInfo> infos_;
   std::unique_ptr<const Code> code_;

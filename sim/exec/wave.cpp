@@ -74,6 +74,7 @@ void WorkGroup::start_wave(Wave& wave, std::span<const u32> item_ids) const {
   wave.set_sgpr_pair(isa::kExec, low_bits(item_ids.size()));
   std::ranges::copy(item_ids, wave.vgprs);
 
+  wave.sync_state.reset();
   wave.idle.deciding.reset();
   wave.idle.sets.clear();
   if (item_ids.size() < wave_size) {

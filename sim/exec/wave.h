@@ -45,6 +45,7 @@ struct alignas(64) Wave {
 
   std::array<u32, 132> sgprs = {};  // By operand code, so VCC, M0 and EXEC are among them. See op.h for the rest.
   IdleLanes idle;
+  std::optional<std::array<u32, 2>> sync_state;  // While it waits in GWS: what the resource held when it arrived.
 
   std::vector<u32> scratch;  // Laid out like the VGPRs, and grown as it is touched.
   u64 scratch_address = 0;

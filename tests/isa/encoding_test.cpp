@@ -103,8 +103,8 @@ TEST(Encoding, RefusesABranchThatIsTooFar) {
 }
 
 TEST(Decoding, NamesWhatItCannotRead) {
-  EXPECT_EQ(decode_error({0xD3FF0000, 0x12345678}),
-            "unsupported instruction: VOP3P opcode 0x7f, words D3FF0000 12345678");
+  EXPECT_EQ(decode_error({0xD3B70000, 0x12345678}),
+            "unsupported instruction: VOP3P opcode 0x37, words D3B70000 12345678");
   EXPECT_THAT(decode_error({0xE8000000, 0}), HasSubstr("MTBUF opcode 0x0"));
   EXPECT_THAT(decode_error({0xFFFFFFFF}), HasSubstr("FFFFFFFF is in no instruction format"));
   EXPECT_THAT(decode_error({0x7E0002FF}), HasSubstr("v_mov_b32 (VOP1 opcode 0x1, words 7E0002FF): the code ends"));

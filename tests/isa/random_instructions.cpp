@@ -79,7 +79,7 @@ class Walk {
     }
     (op.sdst && below(2) != 0 ? instruction.sdst : instruction.dst) = operand(op.dst);
     // Some operands can only change together.
-    if (op.issue == IssueClass::Mfma) instruction.src[2] = instruction.dst;
+    if (op.issue == IssueClass::Mfma && !op.matrix.sparse) instruction.src[2] = instruction.dst;
     if (op.is_vector_memory()) instruction.modifiers.sc0 = instruction.dst.kind != Kind::None;
     if (op.format == Format::Mubuf && op.src[1] && op.dst) instruction.src[1] = instruction.dst;
   }

@@ -16,6 +16,8 @@ void execute_vector(const Op& op, Wave& wave, Context& context);
 // The same for some lanes only. Returns their bits of the mask result, and writes no SGPR.
 u64 execute_vector_lanes(const Op& op, Wave& wave, Context& context, u64 lanes);
 
+void execute_matrix(const Op& op, Wave& wave, Context& context);
+
 Handler scalar_load_handler(const isa::OpInfo& row);
 void execute_lds(const Op& op, Wave& wave, Context& context);
 void execute_global(const Op& op, Wave& wave, Context& context);
