@@ -1,6 +1,7 @@
 #include "sim/cli/commands.h"
 
 #include "sim/cli/arguments.h"
+#include "sim/cli/correlate_command.h"
 #include "sim/cli/explaining.h"
 #include "sim/cli/output.h"
 #include "sim/cli/regress_command.h"
@@ -162,6 +163,7 @@ std::vector<Command> commands() {
        compile},
       {"sweep", sweep_syntax(), sweep_command},
       {"regress", regress_syntax(), regress_command},
+      {"correlate", correlate_syntax(), correlate_command},
       {"config",
        {.name = "lanewise config",
         .summary = "Print the resolved configuration, with each key explained.",
@@ -184,7 +186,6 @@ std::string overview() {
 }
 
 [[noreturn]] void refuse_command(const std::string& name) {
-  if (name == "correlate") bad_input("`lanewise {}` is not supported in this version", name);
   std::vector<std::string> names;
   for (const Command& command : commands()) names.push_back(command.name);
   bad_input("no command \"{}\"; {}", name, config::suggest(name, names));

@@ -230,6 +230,10 @@ std::string to_json(const stats::Result& result, const config::Config& config, F
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+std::string to_json(const config::Config& config) {
+  return config_json(config).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 stats::Result parse_result(std::string_view json, std::string_view name) {
   try {
     const Json parsed = Json::parse(json);

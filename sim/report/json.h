@@ -20,6 +20,9 @@ enum class Fields : bool { All, Static };
 
 std::string to_json(const stats::Result& result, const config::Config& config, Fields fields = Fields::All);
 
+// The `config` field of a result, on one line.
+std::string to_json(const config::Config& config);
+
 // The inverse of to_json with all fields. `name` is for messages.
 stats::Result parse_result(std::string_view json, std::string_view name);
 

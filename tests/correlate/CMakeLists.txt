@@ -1,0 +1,2 @@
+lanewise_tests(correlate USES lanewise_experiment)
+add_dependencies(correlate_tests lanewise lanewise_programs)
