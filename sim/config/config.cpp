@@ -34,7 +34,8 @@ void add_codegen_keys(KeyTable& keys, codegen::Options& options) {
 }
 
 void add_sim_keys(KeyTable& keys, Sim& sim) {
-  keys.integer("sim.threads", sim.threads, "", {1, 1024}, "Host threads for one simulation. Only 1 is supported.");
+  keys.integer("sim.threads", sim.threads, "", {1, 1024},
+               "Host threads for one simulation. They change no timed result.");
   keys.integer("sim.max_cycles", sim.max_cycles, "cycles", {0, 1e18},
                "Stop a timed run with an error after this many cycles. 0 for no limit.");
   keys.text("sim.dump_buffers", sim.dump_buffers,

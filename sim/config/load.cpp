@@ -85,8 +85,7 @@ class Loader {
   }
 
   Config finish() const {
-    std::vector<Conflict> conflicts = machine_conflicts(config_.machine);
-    if (config_.sim.threads != 1) conflicts.push_back({{"sim.threads"}, "only 1 thread is supported"});
+    const std::vector<Conflict> conflicts = machine_conflicts(config_.machine);
     if (!conflicts.empty()) bad_input("{}: {}", last_set(conflicts[0].keys), conflicts[0].message);
     return config_;
   }

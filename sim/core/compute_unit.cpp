@@ -68,10 +68,10 @@ void ComputeUnit::place(u64 group, Cycles time) {
 
 void ComputeUnit::start_group(const Arrival& arrival) {
   ResidentGroup& group = take_group();
-  group.state.start(context_->launch, arrival.group, {placement_.xcd, placement_.unit, group.slot});
+  group.index = context_->launch.group_at(arrival.group);
+  group.state.start(context_->launch, group.index, {placement_.xcd, placement_.unit, group.slot});
   const std::span<exec::Wave> states = group.state.waves();
   free_slots_ += waves_per_group_ - states.size();
-  group.index = arrival.group;
   group.running = group.resident = states.size();
   group.waves.resize(states.size());
   if (datapath_) group.datapaths.assign(states.size(), {.cache = OperandCache(config_.operand_cache_registers)});
@@ -131,14 +131,15 @@ void ComputeUnit::retire(ResidentWave& wave, u32 position, Cycles now) {
 
 void ComputeUnit::report_group(const ResidentGroup& group, Cycles now) const {
   std::vector<stats::WaveSpan> waves;
-  for (const ResidentWave& wave : group.waves) waves.push_back({.simd = wave.simd, .end = wave.ready_at});
+  for (const ResidentWave& wave : group.waves) waves.push_back({wave.simd, wave.ready_at, wave.executed});
   context_->observe_group({.id = group.state.id(),
                            .index = group.index,
                            .xcd = placement_.xcd,
                            .unit = placement_.unit,
                            .begin = group.waves.front().placed_at,
                            .end = now,
-                           .waves = waves});
+                           .waves = waves,
+                           .dispatch_id = context_->launch.request().dispatch_id});
 }
 
 void ComputeUnit::arrive_at_barrier(ResidentWave& wave) {

@@ -131,7 +131,10 @@ void ComputeUnit::issue(Simd& simd, u32 position, Pipe pipe, Cycles now) {
   wave.ready_at = now + issue_cycles_;
   wave.last_pc = wave.pc;
 
-  if (wave.lead.instructions == 0) execute(wave, now);
+  if (wave.lead.instructions == 0) {
+    execute(wave, now);
+    wave.executed += wave.lead.instructions;
+  }
   if (--wave.lead.instructions == 0) prefetch_scalars(*wave.state);
   ++wave.pc;
   if (pipe == Pipe::Valu) {

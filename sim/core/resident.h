@@ -40,6 +40,7 @@ struct alignas(64) ResidentWave {
   WaitCounter lgkm{kLgkmCapacity};
   Cycles atomic_results_at = 0;  // The end of the quantum of its last atomic, when the results reach its registers.
   Cycles placed_at = 0;
+  u64 executed = 0;
   exec::Wave* state = nullptr;
   ResidentGroup* group = nullptr;
 };

@@ -1,12 +1,17 @@
-// Groups run one after another, which keeps their state in the host's cache. One that is still going after its turn
-// may be waiting for another, so it stays resident and others start beside it, as they would on the chip.
+// A thread runs groups one after another, which keeps their state in the host's cache. One that is still going after
+// its turn may be waiting for another, so it stays resident and others start beside it, as they would on the chip.
 #include "sim/exec/functional.h"
 
+#include <algorithm>
 #include <deque>
+#include <exception>
 #include <memory>
+#include <mutex>
+#include <vector>
 
 #include "isa/error.h"
 #include "sim/exec/executor.h"
+#include "sim/exec/thread_pool.h"
 
 namespace lanewise::exec {
 namespace {
@@ -14,53 +19,79 @@ namespace {
 // In wave instructions.
 constexpr u64 kWaveTurn = 4096;
 constexpr u64 kGroupTurn = 65536;
+constexpr u64 kShift = 16384;  // What a thread aims to run between two visits to the shared state.
+constexpr u64 kWorthSharing = 8192;
 constexpr u64 kProgressInterval = 1 << 20;
+constexpr u64 kNoLimit = ~u64{0};
 
-class Runner {
+struct Group {
+  WorkGroup state;
+  u64 position = 0;
+  std::vector<u64> executed;  // By wave.
+};
+
+struct FinishedGroup {
+  u64 position;
+  u64 wave_instructions;
+  u64 longest_wave;
+};
+
+// What a thread does between two visits to the shared state: new groups [first, end), or one that has waited.
+struct Shift {
+  u64 first = 0;
+  u64 end = 0;
+  std::vector<std::unique_ptr<Group>> unfinished;
+  std::vector<FinishedGroup> finished;
+  u64 clock = 0;
+  u64 executed = 0;
+};
+
+// One thread's part of a launch.
+class Worker {
  public:
-  Runner(const Launch& launch, const FunctionalOptions& options)
-      : launch_(launch), options_(options), executor_(launch) {}
+  Worker(const Launch& launch, bool concurrent) : launch_(launch), executor_(launch, {.concurrent = concurrent}) {}
 
-  stats::Execution run() {
-    while (finished_ < launch_.group_count()) {
-      std::unique_ptr<WorkGroup> group = next_group();
-      if (take_turn(*group)) {
-        ++finished_;
-        spare_.push_back(std::move(group));
-      } else {
-        waiting_.push_back(std::move(group));
-      }
-      check_limit();
-      report_progress();
+  void work(Shift& shift) {
+    if (!shift.unfinished.empty()) {
+      std::unique_ptr<Group> group = std::move(shift.unfinished.back());
+      shift.unfinished.clear();
+      return give_turn(std::move(group), shift);
     }
-    return executor_.statistics();
+    for (u64 position = shift.first; position < shift.end; ++position) {
+      std::unique_ptr<Group> group = spare_ ? std::move(spare_) : std::make_unique<Group>();
+      group->state.start(launch_, launch_.group_at(position));
+      group->position = position;
+      group->executed.assign(group->state.waves().size(), 0);
+      give_turn(std::move(group), shift);
+    }
   }
 
+  u64 position() const { return position_; }  // Of the group that ran last.
+  stats::Execution statistics() const { return executor_.statistics(); }
+
  private:
-  std::unique_ptr<WorkGroup> next_group() {
-    std::unique_ptr<WorkGroup> group;
-    if (started_ == launch_.group_count() || waiting_.size() >= std::max<u64>(options_.resident_groups, 1)) {
-      group = std::move(waiting_.front());
-      waiting_.pop_front();
-      return group;
+  void give_turn(std::unique_ptr<Group> group, Shift& shift) {
+    position_ = group->position;
+    if (!take_turn(*group, shift)) return shift.unfinished.push_back(std::move(group));
+    FinishedGroup& finished = shift.finished.emplace_back(FinishedGroup{position_, 0, 0});
+    for (const u64 executed : group->executed) {
+      finished.wave_instructions += executed;
+      finished.longest_wave = std::max(finished.longest_wave, executed);
     }
-    if (spare_.empty()) spare_.push_back(std::make_unique<WorkGroup>());
-    group = std::move(spare_.back());
-    spare_.pop_back();
-    group->start(launch_, started_++);
-    return group;
+    spare_ = std::move(group);
   }
 
   // Returns whether the group has finished. A barrier waits only for waves that have not ended.
-  bool take_turn(WorkGroup& group) {
-    for (const u64 end = executed_ + kGroupTurn; executed_ < end;) {
+  bool take_turn(Group& group, Shift& shift) {
+    for (const u64 end = shift.executed + kGroupTurn; shift.executed < end;) {
       bool any_running = false;
       bool any_at_barrier = false;
       bool any_asleep = false;
-      for (Wave& wave : group.waves()) {
+      for (Wave& wave : group.state.waves()) {
         if (!wave.ended && !wave.at_barrier) {
-          const u64 executed = executor_.run(wave, options_.first_cycle + executed_, kWaveTurn);
-          executed_ += executed;
+          const u64 executed = executor_.run(wave, shift.clock + shift.executed, kWaveTurn);
+          shift.executed += executed;
+          group.executed[wave.index] += executed;
           const bool running = !wave.ended && !wave.at_barrier;
           any_running |= running;
           any_asleep |= running && executed < kWaveTurn;
@@ -70,16 +101,98 @@ class Runner {
       if (any_asleep) break;
       if (any_running) continue;
       if (!any_at_barrier) return true;
-      for (Wave& wave : group.waves()) wave.at_barrier = false;
+      for (Wave& wave : group.state.waves()) wave.at_barrier = false;
     }
+    if (launch_.request().serve_host) launch_.request().serve_host();
     return false;
   }
 
-  void check_limit() const {
+  const Launch& launch_;
+  Executor executor_;
+  std::unique_ptr<Group> spare_;
+  u64 position_ = 0;
+};
+
+// What the threads share: which groups have yet to start, and which are waiting for another turn.
+class Runner {
+ public:
+  Runner(const Launch& launch, const FunctionalOptions& options) : launch_(launch), options_(options) {}
+
+  stats::Execution run(ThreadPool& threads) {
+    const ThreadPool::Stopwatch stopwatch(threads);
+    // The host's services need memory at rest.
+    const bool may_share = threads.size() > 1 && !launch_.request().serve_host;
+    work(true, false, may_share ? kWorthSharing : kNoLimit);
+    if (!failure_ && finished_ < launch_.group_count()) {
+      thread_count_ = threads.size();
+      ThreadPool::Loop loop = {.work = ThreadPool::Clock::duration::max()};
+      threads.run(loop, thread_count_, [&](u32 /*index*/, u32 thread) { work(thread == 0, true, kNoLimit); });
+    }
+    if (failure_) std::rethrow_exception(failure_);
+    if (finished_ < launch_.group_count()) fault_on_limit();
+    return std::move(total_);
+  }
+
+ private:
+  // Returns once there is nothing left that another thread is not running, or `enough` instructions have run in all.
+  void work(bool is_caller, bool concurrent, u64 enough) {
+    Worker worker(launch_, concurrent);
+    Shift shift;
+    std::unique_lock lock(mutex_);
+    try {
+      while (executed_ < enough && begin(shift)) {
+        lock.unlock();
+        worker.work(shift);
+        lock.lock();
+        end(shift);
+        if (is_caller) report_progress();
+      }
+    } catch (...) {
+      if (!lock.owns_lock()) lock.lock();
+      // Shifts begin in order and are seen through, so the lowest group to fail is the one that one thread would meet.
+      if (failure_ && failed_position_ < worker.position()) return;
+      failure_ = std::current_exception();
+      failed_position_ = worker.position();
+      return;
+    }
+    total_ += worker.statistics();
+  }
+
+  bool begin(Shift& shift) {
     const u64 limit = options_.max_wave_instructions;
-    if (limit == 0 || executed_ <= limit || finished_ == launch_.group_count()) return;
+    if (failure_ || (limit != 0 && executed_ > limit)) return false;
+    const u64 unstarted = launch_.group_count() - started_;
+    const u64 room = std::max<u64>(options_.resident_groups, 1) - (started_ - finished_);
+    const u64 wanted = kShift * shift.finished.size() / std::max<u64>(shift.executed, 1);
+    const u64 fair = std::min(unstarted, room) / (2 * thread_count_);
+    const u64 count = std::min({std::max<u64>(std::min(wanted, fair), 1), unstarted, room});
+    if (count == 0 && waiting_.empty()) return false;
+    if (count == 0) {
+      shift.unfinished.push_back(std::move(waiting_.front()));
+      waiting_.pop_front();
+    }
+    shift.first = started_;
+    shift.end = started_ += count;
+    shift.finished.clear();
+    shift.clock = options_.first_cycle + executed_;
+    shift.executed = 0;
+    return true;
+  }
+
+  void end(Shift& shift) {
+    executed_ += shift.executed;
+    finished_ += shift.finished.size();
+    for (std::unique_ptr<Group>& group : shift.unfinished) waiting_.push_back(std::move(group));
+    shift.unfinished.clear();
+    if (!options_.observe_group) return;
+    for (const FinishedGroup& group : shift.finished) {
+      options_.observe_group(launch_.group_at(group.position), group.wave_instructions, group.longest_wave);
+    }
+  }
+
+  [[noreturn]] void fault_on_limit() const {
     fault("kernel {} did not finish within {} wave instructions; {} of its {} work-groups did{}", launch_.kernel().name,
-          limit, finished_, launch_.group_count(), describe_waves());
+          options_.max_wave_instructions, finished_, launch_.group_count(), describe_waves());
   }
 
   std::string describe_waves() const {
@@ -87,10 +200,10 @@ class Runner {
     std::string text;
     u32 listed = 0;
     for (const auto& group : waiting_) {
-      for (const Wave& wave : group->waves()) {
+      for (const Wave& wave : group->state.waves()) {
         if (wave.ended) continue;
         if (++listed > kMaxListed) return text + "\n  and more";
-        text += fmt::format("\n  {} {} {}", group->describe(wave),
+        text += fmt::format("\n  {} {} {}", group->state.describe(wave),
                             wave.at_barrier ? "waits for the rest of its group at" : "is running at",
                             launch_.program().describe(wave.at_barrier ? wave.pc - 1 : wave.pc));
       }
@@ -106,20 +219,25 @@ class Runner {
 
   const Launch& launch_;
   const FunctionalOptions& options_;
-  Executor executor_;
-  std::deque<std::unique_ptr<WorkGroup>> waiting_;
-  std::vector<std::unique_ptr<WorkGroup>> spare_;
+  u32 thread_count_ = 1;
+
+  std::mutex mutex_;  // For what follows.
+  std::deque<std::unique_ptr<Group>> waiting_;
   u64 started_ = 0;
   u64 finished_ = 0;
   u64 executed_ = 0;
   u64 next_report_ = kProgressInterval;
+  stats::Execution total_;
+  std::exception_ptr failure_;
+  u64 failed_position_ = 0;
 };
 
 }  // namespace
 
 stats::Execution run_functional(const Launch& launch, const FunctionalOptions& options) {
   const FloatScope float_scope;
-  return Runner(launch, options).run();
+  ThreadPool one_thread;
+  return Runner(launch, options).run(options.threads ? *options.threads : one_thread);
 }
 
 }  // namespace lanewise::exec

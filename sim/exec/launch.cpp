@@ -56,7 +56,20 @@ Launch::Launch(const Program& program, LaunchRequest request) : program_(program
   set_user_sgprs(kernargs);
 }
 
-Launch::~Launch() { program_.memory().release(packet_); }
+Launch::Launch(const Launch& whole, GroupSelection selection)
+    : program_(whole.program_),
+      request_(whole.request_),
+      groups_(whole.groups_),
+      entry_(whole.entry_),
+      registers_(whole.registers_),
+      packet_(whole.packet_),
+      user_sgprs_(whole.user_sgprs_),
+      item_ids_(whole.item_ids_),
+      selection_(std::move(selection)) {}
+
+Launch::~Launch() {
+  if (!selection_) program_.memory().release(packet_);
+}
 
 void Launch::validate() const {
   const isa::Kernel& kernel = this->kernel();

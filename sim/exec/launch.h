@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +25,16 @@ struct LaunchRequest {
   u32 dynamic_stack_bytes = 16384;            // Per work-item, for kernels that recurse or call through pointers.
   u64 dispatch_id = 0;
   bool check = false;
+
+  // Answers what the kernel asks of the host. It is called on the calling thread with memory at rest: after each
+  // quantum, or without timing after each turn that leaves a group unfinished. It may allocate, free and throw.
+  std::function<void()> serve_host;
+};
+
+// Some of a grid's work-groups. They are placed like a grid of `count`, but see the whole one.
+struct GroupSelection {
+  u64 count = 0;
+  std::function<u64(u64 position)> index;  // A group's number in the grid. Several threads may call it at once.
 };
 
 // The registers that a wave needs on the host.
@@ -35,6 +47,8 @@ class Launch {
  public:
   // Refuses a shape that the kernel does not allow. `program` must outlive the launch.
   Launch(const Program& program, LaunchRequest request);
+  // The part of a launch that runs only the selected groups. `whole` must outlive it.
+  Launch(const Launch& whole, GroupSelection selection);
   ~Launch();
   Launch(const Launch&) = delete;
   Launch& operator=(const Launch&) = delete;
@@ -43,7 +57,8 @@ class Launch {
   const isa::Kernel& kernel() const { return *request_.kernel; }
   const LaunchRequest& request() const { return request_; }
 
-  u64 group_count() const { return u64{groups_[0]} * groups_[1] * groups_[2]; }
+  u64 group_count() const { return selection_ ? selection_->count : u64{groups_[0]} * groups_[1] * groups_[2]; }
+  u64 group_at(u64 position) const { return selection_ ? selection_->index(position) : position; }
   u32 group_size() const { return request_.group[0] * request_.group[1] * request_.group[2]; }
   u32 waves_per_group() const { return ceil_div(group_size(), program_.wave_size()); }  // Of a whole group.
   u32 lds_bytes() const { return kernel().lds_bytes + request_.dynamic_lds_bytes; }
@@ -74,6 +89,7 @@ class Launch {
   u64 packet_ = 0;
   std::vector<u32> user_sgprs_;
   std::vector<u32> item_ids_;
+  std::optional<GroupSelection> selection_;
 };
 
 // The packed ids of a group's work-items, x running fastest.

@@ -60,6 +60,7 @@ void Chip::step() {
       break;
     case Phase::Serve:
       commit_stores();
+      if (context_->launch.request().serve_host) context_->launch.request().serve_host();
       for (const auto& xcd : xcds_) xcd->wake_l2();
       phase_ = Phase::Exchange;
       break;

@@ -1,12 +1,16 @@
 #include "sim/gpu/gpu.h"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
+#include <deque>
+#include <map>
 #include <mutex>
 #include <utility>
 
 #include "isa/error.h"
+#include "sim/exec/thread_pool.h"
 #include "sim/gpu/chip.h"
+#include "sim/gpu/host_costs.h"
 
 // SystemC's library refers to this from a main() of its own, which is never used.
 extern "C" __attribute__((weak)) int sc_main(int /*argc*/, char* /*argv*/[]) { return 1; }
@@ -53,20 +57,22 @@ class Simulation {
     return chip_->run(launch, start, deadline);
   }
 
-  void preload(u64 address, u64 bytes) {
+  void pass_through_caches(const Transfer& transfer) {
     const CurrentContext current(context_.get());
-    chip_->memory_model().preload(address, bytes);
-  }
-
-  void overwrite(u64 address, u64 bytes) {
-    const CurrentContext current(context_.get());
-    chip_->fabric().overwrite(address, bytes);
+    if (transfer.kind == Transfer::Kind::WithinDevice) chip_->memory_model().preload(transfer.from, transfer.bytes);
+    chip_->fabric().overwrite(transfer.to, transfer.bytes);
   }
 
  private:
   std::unique_ptr<sc_core::sc_simcontext> context_;
   Quantum quantum_;
   std::unique_ptr<Chip> chip_;
+};
+
+// An operation whose end is known.
+struct Ending {
+  Finished finished;
+  std::optional<Transfer> transfer;
 };
 
 }  // namespace
@@ -77,82 +83,178 @@ struct Gpu::State {
     return *built;
   }
 
-  Cycles cycles_in(u32 nanoseconds) const { return ceil_div(u64{nanoseconds} * machine.gpu.clock_mhz, 1000); }
-
-  void cross_host_link(u32 fixed_ns, u64 bytes) {
-    now +=
-        cycles_in(fixed_ns) + std::llround(bytes / machine.gpu.bytes_per_cycle(machine.host.link_gigabytes_per_second));
+  Cycles launch_start(const exec::Launch& launch, Cycles earliest) const {
+    return round_up(std::max(earliest, now) + launch_cycles(machine, launch), kLaunchAlignment);
   }
 
-  // Copies and fills within the device are streams that run at the rate of the narrowest level they reach.
-  void stream(u64 bytes) {
-    const config::InfinityCache& cache = machine.infinity_cache;
-    const f64 fabric = machine.l2.fabric_bytes_per_cycle * machine.l2.channels * machine.gpu.xcds;
-    const f64 memory = bytes <= cache.size_bytes ? cache.bytes_per_cycle * machine.hbm.channels
-                                                 : machine.gpu.bytes_per_cycle(machine.hbm.gigabytes_per_second);
-    now += cycles_in(machine.host.launch_ns) + machine.l2.latency_cycles + cache.latency_cycles +
-           std::llround(bytes / std::min(fabric, memory));
+  void end_at(Finished finished, std::optional<Transfer> transfer = {}) {
+    const std::pair key(finished.end, finished.ticket);
+    endings.emplace(key, Ending{std::move(finished), transfer});
   }
+
+  Cycles next_end() const { return endings.empty() ? kNever : endings.begin()->first.first; }
+
+  void simulate(Cycles until) {
+    while (!launches.empty() && launches.front().start < std::min(until, next_end())) {
+      core::LaunchContext& context = *launches.front().context;
+      const Cycles start = std::max(launches.front().start, chip_free_at);
+      const Cycles limit = options.max_cycles;
+      const Cycles deadline = limit == 0 ? kNever : start + std::min(limit - kernel_cycles, kNever - start);
+      context.last_wave_end = start;
+      chip_free_at = simulation().run(context, start, deadline);
+      kernel_cycles += chip_free_at - start;
+      context.timing.cycles += chip_free_at - start;
+      end_at({launches.front().ticket, start, chip_free_at, context.executor.statistics()});
+      launches.pop_front();
+    }
+  }
+
+  std::optional<Finished> finish_next(Cycles until) {
+    const exec::FloatScope float_scope;
+    const exec::ThreadPool::Stopwatch stopwatch(*options.threads);
+    try {
+      simulate(until);
+    } catch (...) {
+      drop_everything();
+      throw;
+    }
+    if (endings.empty() || next_end() > until) {
+      if (until != kNever) now = std::max(now, until);
+      return std::nullopt;
+    }
+    Ending ending = std::move(endings.extract(endings.begin()).mapped());
+    now = std::max(now, ending.finished.end);
+    if (ending.transfer && ending.transfer->kind != Transfer::Kind::FromDevice) {
+      simulation().pass_through_caches(*ending.transfer);
+    }
+    return std::move(ending.finished);
+  }
+
+  void drop_everything() {
+    built.reset();
+    launches.clear();
+    endings.clear();
+    unreported.clear();
+    engines = {};
+  }
+
+  struct Queued {
+    Ticket ticket;
+    Cycles start;
+    std::unique_ptr<core::LaunchContext> context;
+  };
 
   config::Machine machine;
   GpuOptions options;
+  exec::ThreadPool one_thread;
   Cycles now = 0;
   Cycles kernel_cycles = 0;
+  Cycles chip_free_at = 0;
+  Ticket tickets = 0;
+  std::array<Cycles, kCopyEngines> engines = {};  // When each is free.
+  std::deque<Queued> launches;
+  std::map<std::pair<Cycles, Ticket>, Ending> endings;
+  std::deque<Finished> unreported;
   std::unique_ptr<Simulation> built;  // Null until needed, and after a failure.
 };
 
-Gpu::Gpu(const config::Machine& machine, GpuOptions options) : state_(new State{machine, std::move(options)}) {
+Gpu::Gpu(const config::Machine& machine, GpuOptions options)
+    : state_(new State{machine, std::move(options), exec::ThreadPool()}) {
   const std::vector<config::Conflict> conflicts = config::machine_conflicts(machine);
   if (!conflicts.empty()) bad_input("{}", conflicts.front().message);
+  if (!state_->options.threads) state_->options.threads = &state_->one_thread;
 }
 
 Gpu::~Gpu() = default;
 
-stats::Execution Gpu::run(const exec::Launch& launch, stats::Timing& timing) {
+Ticket Gpu::start(const exec::Launch& launch, stats::Timing& timing, Cycles earliest,
+                  stats::GroupObserver observe_group) {
+  State& state = *state_;
+  const Cycles start = state.launch_start(launch, earliest);
+  auto context = std::make_unique<core::LaunchContext>(state.machine, launch, timing);
+  context->observe_group = state.options.observe_group;
+  if (observe_group) {
+    context->observe_group = [own = std::move(observe_group), &state](const stats::GroupSpan& group) {
+      if (state.options.observe_group) state.options.observe_group(group);
+      own(group);
+    };
+  }
+  state.launches.push_back({++state.tickets, start, std::move(context)});
+  return state.tickets;
+}
+
+Ticket Gpu::start(const Transfer& transfer, Cycles earliest) {
   State& state = *state_;
   const exec::FloatScope float_scope;
-  core::LaunchContext context(state.machine, launch, timing);
-  const Cycles start = round_up(state.now + state.cycles_in(state.machine.host.launch_ns), kLaunchAlignment);
-  const Cycles limit = state.options.max_cycles;
-  const Cycles deadline = limit == 0 ? kNever : start + std::min(limit - state.kernel_cycles, kNever - start);
-  context.last_wave_end = start;
-  context.observe_group = state.options.observe_group;
-  try {
-    state.now = state.simulation().run(context, start, deadline);
-  } catch (...) {
-    state.built.reset();
-    throw;
+  const TransferCost cost = transfer_cost(state.machine, transfer);
+  const Cycles begin = std::max(earliest, state.now);
+  Cycles& engine = state.engines[static_cast<size_t>(cost.engine)];
+  engine = std::max(engine, begin + cost.latency) + cost.busy;
+  state.end_at({.ticket = ++state.tickets, .begin = begin, .end = engine}, transfer);
+  return state.tickets;
+}
+
+Ticket Gpu::start_event(Cycles earliest) {
+  State& state = *state_;
+  const Cycles begin = std::max(earliest, state.now);
+  state.end_at({.ticket = ++state.tickets, .begin = begin, .end = begin + event_cycles(state.machine)});
+  return state.tickets;
+}
+
+std::optional<Finished> Gpu::advance(Cycles until) {
+  std::deque<Finished>& unreported = state_->unreported;
+  if (unreported.empty()) return state_->finish_next(until);
+  Finished finished = std::move(unreported.front());
+  unreported.pop_front();
+  return finished;
+}
+
+Finished Gpu::wait(Ticket ticket) {
+  std::deque<Finished>& unreported = state_->unreported;
+  if (const auto early = std::ranges::find(unreported, ticket, &Finished::ticket); early != unreported.end()) {
+    Finished finished = std::move(*early);
+    unreported.erase(early);
+    return finished;
   }
-  state.kernel_cycles += state.now - start;
-  timing.cycles += state.now - start;
-  return context.executor.statistics();
+  while (std::optional<Finished> finished = state_->finish_next(kNever)) {
+    if (finished->ticket == ticket) return std::move(*finished);
+    unreported.push_back(std::move(*finished));
+  }
+  internal_error("operation {} is not in flight", ticket);
+}
+
+stats::Execution Gpu::run(const exec::Launch& launch, stats::Timing& timing) {
+  return wait(start(launch, timing)).execution;
 }
 
 void Gpu::copy_to_device(u64 address, u64 bytes) {
-  state_->cross_host_link(state_->machine.host.copy_to_device_ns, bytes);
-  state_->simulation().overwrite(address, bytes);
+  wait(start({.kind = Transfer::Kind::ToDevice, .to = address, .bytes = bytes}));
 }
 
-void Gpu::copy_from_device(u64 bytes) { state_->cross_host_link(state_->machine.host.copy_from_device_ns, bytes); }
+void Gpu::copy_from_device(u64 bytes) { wait(start({.kind = Transfer::Kind::FromDevice, .bytes = bytes})); }
 
 void Gpu::copy_within_device(u64 to, u64 from, u64 bytes) {
-  state_->stream(2 * bytes);
-  state_->simulation().preload(from, bytes);
-  state_->simulation().overwrite(to, bytes);
+  wait(start({.kind = Transfer::Kind::WithinDevice, .to = to, .from = from, .bytes = bytes}));
 }
 
-void Gpu::fill(u64 address, u64 bytes) {
-  state_->stream(bytes);
-  state_->simulation().overwrite(address, bytes);
-}
+void Gpu::fill(u64 address, u64 bytes) { wait(start({.kind = Transfer::Kind::Fill, .to = address, .bytes = bytes})); }
 
-f64 Gpu::record_event() {
-  state_->now += state_->cycles_in(state_->machine.host.event_ns);
-  return now_seconds();
+f64 Gpu::record_event() { return seconds(wait(start_event()).end); }
+
+void Gpu::skip(const exec::Launch& launch, Cycles cycles) {
+  State& state = *state_;
+  const Cycles limit = state.options.max_cycles;
+  if (limit != 0 && cycles > limit - state.kernel_cycles) {
+    fault("kernel {}: the run has passed sim.max_cycles ({})", launch.kernel().name, limit);
+  }
+  state.kernel_cycles += cycles;
+  const Cycles start = state.launch_start(launch, 0);
+  state.end_at({.ticket = ++state.tickets, .begin = start, .end = start + cycles});
+  wait(state.tickets);
 }
 
 Cycles Gpu::now() const { return state_->now; }
 
-f64 Gpu::now_seconds() const { return state_->now / (state_->machine.gpu.clock_mhz * 1e6); }
+f64 Gpu::seconds(Cycles cycles) const { return cycles / (state_->machine.gpu.clock_mhz * 1e6); }
 
 }  // namespace lanewise::gpu

@@ -208,6 +208,7 @@ stats::Result read_result(const Json& json) {
   read("/host/compile_seconds", result.host.compile_seconds);
   measured_result_fields(result, read);
   for (const Json& kernel : json.at("kernels")) result.kernels.push_back(read_kernel(kernel));
+  if (json.at("host").contains("serial_share")) read("/host/serial_share", result.host.serial_share);
   if (json.contains("sources")) ProfileReader{json}("sources", result.sources);
   if (json.contains("intervals_us")) ProfileReader{json}("intervals_us", result.intervals_us);
   return result;
@@ -221,6 +222,7 @@ std::string to_json(const stats::Result& result, const config::Config& config, F
   write("/schema", std::string(kResultSchema));
   write("/verified", result.verified ? Json(*result.verified) : Json());
   if (fields == Fields::All) measured_result_fields(result, write);
+  if (fields == Fields::All) write("/host/serial_share", result.host.serial_share);
   write("/host/compile_seconds", result.host.compile_seconds);
   json["kernels"] = Json::array();
   for (const stats::KernelResult& kernel : result.kernels) json["kernels"].push_back(kernel_json(kernel, fields));

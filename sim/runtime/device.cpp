@@ -265,7 +265,9 @@ void Device::dump_buffers() const {
 stats::Result Device::result() const {
   const exec::FloatScope float_scope;
   stats::Result result = state_->runner.result();
-  result.host = state_->host;
+  result.host.compile_seconds = state_->host.compile_seconds;
+  result.host.simulation_seconds = state_->host.simulation_seconds;
+  result.host.simd_target = state_->host.simd_target;
   result.intervals_us = state_->intervals_us;
   return result;
 }

@@ -9,10 +9,10 @@
 namespace lanewise::runtime {
 
 LaunchRunner::LaunchRunner(const config::Config& config, const RunOptions& options)
-    : config_(config), log_(config.machine), progress_(options.progress) {
+    : config_(config), threads_(config.sim.threads), log_(config.machine), progress_(options.progress) {
   if (options.functional) return;
   const auto show = [this](const gpu::Progress& now) { show_progress(now.finished_groups); };
-  gpu::GpuOptions gpu_options{.max_cycles = config.sim.max_cycles, .progress = show};
+  gpu::GpuOptions gpu_options{.max_cycles = config.sim.max_cycles, .progress = show, .threads = &threads_};
   if (const TraceRequest& request = options.trace; !request.path.empty()) {
     trace_.emplace(request.path, report::parse_trace_filter(request.filter), request.limit_bytes, config.machine.gpu);
     gpu_options.observe_group = [this](const stats::GroupSpan& group) { trace_->add_group(group); };
@@ -31,7 +31,10 @@ void LaunchRunner::run(const exec::Launch& launch) {
 
 stats::Result LaunchRunner::result() {
   if (trace_) trace_->flush();  // A run without launches has a trace too.
-  return log_.result(gpu_.has_value());
+  stats::Result result = log_.result(gpu_.has_value());
+  result.host.threads = threads_.size();
+  result.host.serial_share = threads_.serial_share();
+  return result;
 }
 
 stats::Execution LaunchRunner::run_functional(const exec::Launch& launch) {
@@ -45,7 +48,8 @@ stats::Execution LaunchRunner::run_functional(const exec::Launch& launch) {
       launch, {.resident_groups = cus * isa::occupancy(target, launch.resource_use()).groups_per_cu,
                .max_wave_instructions = limit == 0 ? 0 : std::max(limit, done + 1) - done,
                .first_cycle = done,
-               .progress = [this](u64 finished_groups, u64 /*instructions*/) { show_progress(finished_groups); }});
+               .progress = [this](u64 finished_groups, u64 /*instructions*/) { show_progress(finished_groups); },
+               .threads = &threads_});
 }
 
 stats::Execution LaunchRunner::run_traced(const exec::Launch& launch) {

@@ -5,6 +5,7 @@
 
 #include "sim/config/config.h"
 #include "sim/exec/launch.h"
+#include "sim/exec/thread_pool.h"
 #include "sim/gpu/gpu.h"
 #include "sim/report/progress.h"
 #include "sim/report/trace.h"
@@ -32,6 +33,7 @@ class LaunchRunner {
   void show_progress(u64 finished_groups);
 
   const config::Config& config_;
+  exec::ThreadPool threads_;
   LaunchLog log_;
   report::ProgressLine progress_;
   KernelLog* running_ = nullptr;

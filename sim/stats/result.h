@@ -110,6 +110,7 @@ struct HostResult {
   f64 simulation_seconds = 0;
   std::string simd_target;
   u32 threads = 1;
+  f64 serial_share = 1;  // Of the simulation's work, that which one thread did while the others had none.
 
   bool operator==(const HostResult&) const = default;
 };

@@ -12,6 +12,7 @@ namespace lanewise::stats {
 struct WaveSpan {
   u32 simd = 0;
   Cycles end = 0;
+  u64 instructions = 0;
 };
 
 // Its waves are placed together.
@@ -23,6 +24,7 @@ struct GroupSpan {
   Cycles begin = 0;
   Cycles end = 0;
   std::span<const WaveSpan> waves;
+  u64 dispatch_id = 0;  // Of its launch.
 };
 
 // Called as each work-group ends.

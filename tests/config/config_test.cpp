@@ -75,7 +75,6 @@ TEST(Config, RefusesWrongValues) {
   EXPECT_THAT(refusal_of_setting("codegen.verify=maybe"), HasSubstr("expected true or false"));
   EXPECT_THAT(refusal_of_setting("cu=3"), HasSubstr("this is a section"));
   EXPECT_EQ(refusal_of_setting("cu.vgprs"), "--set cu.vgprs: expected KEY=VALUE");
-  EXPECT_EQ(refusal_of_setting("sim.threads=2"), "--set: sim.threads: only 1 thread is supported");
   EXPECT_THAT(refusal_of_file("\ncu.wave_size: 48"), testing::StartsWith("gpu.yaml:3: cu.wave_size"));
 }
 

@@ -75,6 +75,8 @@ std::string first_fault(const Config& config) {
   return error_from([&] { Rig(config.machine).run("global_load_dword v2, v[4:5], off", {8}); });
 }
 
+std::string threads_used(const Config& config) { return std::to_string(Device(config, {}).result().host.threads); }
+
 const std::string kDumpFolder = install_root() / "dumped-by-keys-test";
 
 std::string dumped_files(const Config& config) {
@@ -89,8 +91,8 @@ std::string json_report(const Config& config) { return report::to_json({}, confi
 
 struct Case {
   std::string setting;
-  std::string (*probe)(const Config&) = timed_run;  // Null if the setting is refused.
-  std::string given = {};                           // Another setting, without which it has nothing to act on.
+  std::string (*probe)(const Config&) = timed_run;
+  std::string given = {};  // Another setting, without which it has nothing to act on.
 };
 
 std::vector<Case> cases() {
@@ -203,7 +205,7 @@ std::vector<Case> cases() {
 
       {"sim.quantum_cycles=20"},
       {"sim.reverse_units=true", first_fault},
-      {"sim.threads=2", nullptr},
+      {"sim.threads=2", threads_used},
       {"sim.max_cycles=100", refusal_of_timed_run},
       {"sim.dump_buffers=" + kDumpFolder, dumped_files},
   };
@@ -237,10 +239,6 @@ TEST(Keys, EachChangesAResult) {
   std::map<std::pair<decltype(Case::probe), std::string>, std::string> unchanged;
   for (const Case& each : cases()) {
     SCOPED_TRACE(each.setting);
-    if (each.probe == nullptr) {
-      EXPECT_THROW(tight_config({each.setting}), Error);
-      continue;
-    }
     std::string& before = unchanged[{each.probe, each.given}];
     if (before.empty()) {
       before = each.probe(tight_config({each.given}));

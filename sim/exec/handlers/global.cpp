@@ -1,6 +1,7 @@
 // Global, flat, buffer and scalar memory instructions, a lane at a time.
 #include "isa/error.h"
 #include "sim/exec/handlers/handlers.h"
+#include "sim/exec/handlers/host_atomics.h"
 #include "sim/exec/handlers/transfer.h"
 
 namespace lanewise::exec {
@@ -68,7 +69,11 @@ void access_global(const Op& op, Wave& wave, Context& context, u64 lanes, const 
   const Transfer transfer(op, wave);
   const auto [low, high] = validate(op, wave, context, lanes, targets);
   if (context.timed() && transfer.kind() != Kind::Load) context.stores->begin_batch(context.cycle, low, high);
+  const bool atomically = needs_host_atomic(op, context);
   for_each_lane(lanes, [&](u32 lane) {
+    if (atomically && targets.bytes[lane] == transfer.bytes()) {
+      return perform_atomically(transfer, lane, context.memory.find(targets.addresses[lane], transfer.bytes()));
+    }
     if (context.timed()) context.lines.add(targets.addresses[lane], targets.bytes[lane]);
     access_lane(transfer, context, lane, targets.addresses[lane], targets.bytes[lane]);
   });

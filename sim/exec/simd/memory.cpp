@@ -6,6 +6,7 @@
 #include <hwy/highway.h>
 
 #include "sim/exec/handlers/handlers.h"
+#include "sim/exec/handlers/host_atomics.h"
 #include "sim/exec/handlers/transfer.h"
 #include "sim/exec/simd/simd.h"
 
@@ -282,7 +283,7 @@ template <Kind kKind, class E>
 void global_access(const Op& op, Wave& wave, Context& context) {
   const Handler plain = op.row->format == isa::Format::Flat ? execute_flat : execute_global;
   const u64 exec = wave.exec();
-  if (exec == 0) return plain(op, wave, context);
+  if (exec == 0 || needs_host_atomic(op, context)) return plain(op, wave, context);
   const u32* offsets = op.src[0].low.lanes(wave);
   const u32* upper = op.src[0].high.kind == Word::Kind::Vector ? op.src[0].high.lanes(wave) : nullptr;
   const Spread spread = survey(offsets, upper, wave, E::kBytes);
