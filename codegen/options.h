@@ -27,6 +27,7 @@ struct Options {
   UniformRegions uniform_regions = UniformRegions::All;
   bool track_subregisters = true;   // A dead lane of a tuple is free at once.
   bool share_arm_registers = true;  // The arms of a divergent branch share vector registers.
+  u32 stack_bytes = 16384;          // Per work-item, for recursion; and as much again for arrays of variable size.
 
   bool operator==(const Options&) const = default;
 };

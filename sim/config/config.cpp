@@ -31,6 +31,9 @@ void add_codegen_keys(KeyTable& keys, codegen::Options& options) {
             "Free each dead register of a tuple at once, not when the whole tuple dies.");
   keys.flag("codegen.share_arm_registers", options.share_arm_registers,
             "Let the arms of a divergent branch share vector registers.");
+  keys.integer("codegen.stack_bytes", options.stack_bytes, "bytes", {0, 131072},
+               "A work-item's stack in a kernel that recurses, unless hipDeviceSetLimit sets it. A kernel with private "
+               "arrays of variable size gets as much again for those.");
 }
 
 void add_sim_keys(KeyTable& keys, Sim& sim) {

@@ -60,6 +60,15 @@ std::string compiled_run(const Config& config) {
   return measurements(device);
 }
 
+std::string fault_of_recursion(const Config& config) {
+  const std::string_view text = R"(
+    define void @again() noinline optnone { call void @again() ret void }
+    define amdgpu_kernel void @test(ptr addrspace(1) %unused) { call void @again() ret void })";
+  Device device(config, {.functional = true});
+  const runtime::Module& module = device.load_bitcode({reinterpret_cast<const u8*>(text.data()), text.size()}, "test");
+  return error_from([&] { launch(device, module, 0, {1, 1}); });
+}
+
 std::string refusal_of_timed_run(const Config& config) {
   return error_from([&] { timed_run(config); });
 }
@@ -202,6 +211,7 @@ std::vector<Case> cases() {
       {"codegen.uniform_regions=structurize", compiled_run},
       {"codegen.track_subregisters=false", compiled_run},
       {"codegen.share_arm_registers=false", compiled_run},
+      {"codegen.stack_bytes=16", fault_of_recursion},
 
       {"sim.quantum_cycles=20"},
       {"sim.reverse_units=true", first_fault},
