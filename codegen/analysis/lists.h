@@ -17,10 +17,22 @@ class Lists {
   Lists() = default;
 
   // Each list keeps the order of `pairs`.
-  Lists(u32 key_count, const Pairs& pairs) : starts_(key_count + 2), items_(pairs.size()) {
-    for (const auto& pair : pairs) ++starts_[pair.first.index + 2];
-    for (size_t i = 2; i < starts_.size(); ++i) starts_[i] += starts_[i - 1];
-    for (const auto& [key, item] : pairs) items_[starts_[key.index + 1]++] = item;
+  Lists(u32 key_count, const Pairs& pairs)
+      : Lists(gather(key_count, [&](auto add) {
+          for (const auto& [key, item] : pairs) add(key, item);
+        })) {}
+
+  // For more pairs than are worth storing: `generate(add)` runs twice, and must call `add(key, item)` alike both times.
+  template <class Generate>
+  static Lists gather(u32 key_count, Generate generate) {
+    Lists lists;
+    std::vector<u32>& starts = lists.starts_;
+    starts.resize(key_count + 2);
+    generate([&](Key key, const Item& /*item*/) { ++starts[key.index + 2]; });
+    for (size_t i = 2; i < starts.size(); ++i) starts[i] += starts[i - 1];
+    lists.items_.resize(starts.back());
+    generate([&](Key key, const Item& item) { lists.items_[starts[key.index + 1]++] = item; });
+    return lists;
   }
 
   std::span<const Item> operator[](Key key) const {

@@ -54,7 +54,7 @@ bool merges_different_values(const ir::Function& function, const ir::Instr& phi)
 class JoinFinder {
  public:
   struct Result {
-    llvm::SmallVector<BlockId> joins;
+    llvm::SmallVector<BlockId> joins;           // May leave out those that an earlier search found.
     llvm::SmallVector<LoopId> divergent_loops;  // Each is reported once.
   };
 
@@ -63,7 +63,8 @@ class JoinFinder {
         order_(flow),
         leaves_loop_(flow.cfg.block_count()),
         is_divergent_(flow.loops.count()),
-        holders_(order_.slot_count()) {
+        holders_(order_.slot_count()),
+        searched_(order_.slot_count()) {
     find_frontiers();
   }
 
@@ -74,7 +75,7 @@ class JoinFinder {
       const u32 slot = order_.target_slot(branch, next);
       is_beyond(loop, slot) ? leave_loop(slot) : start_label(slot);
     }
-    while (label_count_ > 1) {
+    while (label_count_ > 1 && !repeats_a_search()) {
       const auto [slot, label] = *pending_.begin();
       pending_.erase(pending_.begin());
       const BlockId block = order_.block_at(slot);
@@ -92,7 +93,23 @@ class JoinFinder {
   }
 
  private:
+  struct Search {
+    u32 last_slot = 0;
+    bool has_leavers = false;
+
+    bool operator==(const Search&) const = default;
+  };
+
   bool is_beyond(LoopId loop, u32 slot) const { return loop && slot > order_.back_edge_slot(flow_.loops[loop].header); }
+
+  // Whether an earlier search stood at the same one or two slots, each with a label of its own, so that this one would
+  // find nothing new. In a long chain of exits, every branch would otherwise walk the rest of it.
+  bool repeats_a_search() {
+    const auto [first, last] = std::pair(*pending_.begin(), *pending_.rbegin());
+    if (pending_.size() > 2 || holders_[first.second] > 1 || holders_[last.second] > 1) return false;
+    const Search search{last.first, !leavers_.empty()};
+    return std::exchange(searched_[first.first], search) == search;
+  }
 
   void find_frontiers() {
     Lists<BlockId, u32>::Pairs frontiers;
@@ -160,9 +177,10 @@ class JoinFinder {
   Lists<LoopId, u32> exits_;
   IdVector<LoopId, bool> is_divergent_;
 
-  std::map<u32, u32> pending_;  // From slot to label. A label is the slot where it started.
-  std::vector<u32> leavers_;    // The labels of lanes that have left the loop in hand.
-  std::vector<u32> holders_;    // By label.
+  std::map<u32, u32> pending_;    // From slot to label. A label is the slot where it started.
+  std::vector<u32> leavers_;      // The labels of lanes that have left the loop in hand.
+  std::vector<u32> holders_;      // By label.
+  std::vector<Search> searched_;  // By first slot.
   u32 label_count_ = 0;
 };
 

@@ -95,6 +95,7 @@ std::vector<mir::Function> select_instructions(ir::Module& module, const isa::Ta
     for (const ir::BlockId block : source.layout) {
       phis.lower_phis(block);
       s.emit.move_to(graph.block(block));
+      result.blocks[graph.block(block)].instrs.reserve(source[block].instrs.size() - 1);
       select_block(s, block);
     }
     phis.close_back_edges();

@@ -61,6 +61,8 @@ enum class Pseudo : u8 {
   AddressOf,    // The address of variable `imm`, or of function ~imm. Overwrites SCC.
   OrderMemory,  // Memory accesses do not move across it.
   Keep,         // Holds its operands' registers up to here, unless they are spilled.
+  Park,         // Puts an SGPR in the scalar slot `imm`, which the allocator neither follows nor hands out.
+  Unpark,       // Reads that slot.
 };
 
 // SCC is no register here: it lives from the instruction that writes it to those just after that read it.
@@ -149,6 +151,7 @@ struct Function {
   std::optional<isa::Kernel> kernel;
   Budget budget;
   u32 frame_bytes = 0;
+  u32 parking_slots = 0;  // The scalar slots below this are for Pseudo::Park.
   u32 mode = isa::kDefaultMode;
   bool dynamic_mode = false;
   bool uses_calling_convention = false;  // It is called, or it calls.

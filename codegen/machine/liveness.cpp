@@ -1,62 +1,81 @@
 #include "codegen/machine/liveness.h"
 
+#include <algorithm>
+#include <array>
+#include <utility>
+#include <vector>
+
 namespace lanewise::codegen::mir {
 namespace {
 
-// Uses outside the defining block, and uses by phis, chained by register.
-class DistantUses {
- public:
-  struct Use {
-    BlockId block;
-    bool by_phi;
-    u32 previous;
-  };
-
-  DistantUses(const Function& function, const IdVector<Reg, BlockId>& defined_in) : last_(function.regs.size(), kEnd) {
+// A compact copy, as a long-lived register's walk would otherwise miss the host's cache at every block.
+analysis::Lists<BlockId, BlockId> predecessors(const Function& function, RegClass graph) {
+  return analysis::Lists<BlockId, BlockId>::gather(function.blocks.size(), [&](auto add) {
     for (const BlockId id : function.block_ids()) {
-      const Block& block = function.blocks[id];
-      for (const Phi& phi : block.phis) {
-        const Edges& edges = block.edges(function.class_of(phi.result));
-        for (u32 i = 0; i < phi.sources.size(); ++i) {
-          if (phi.sources[i]) add(phi.sources[i], edges.preds[i], true);
+      for (const BlockId pred : function.blocks[id].edges(graph).preds) add(id, pred);
+    }
+  });
+}
+
+}  // namespace
+
+// Goes back from each use to the definition, one register after another, so that every set comes out sorted.
+class Liveness::Walk {
+ public:
+  Walk(const Function& function, const Liveness& liveness)
+      : function_(function), defined_in_(defining_blocks(function)) {
+    for (const RegClass graph : {RegClass::Sgpr, RegClass::Vgpr}) {
+      if (liveness.follows(graph)) preds_[is_vector(graph) ? 1 : 0] = predecessors(function, graph);
+    }
+    for (const BlockId id : function.block_ids()) find_uses(id, liveness);
+    std::ranges::sort(uses_);
+  }
+
+  template <class Add>
+  void run(Add add) const {
+    IdVector<Edge, Reg> last_added(2 * function_.blocks.size());
+    std::vector<BlockId> pending;
+    for (const auto& [reg, edge] : uses_) {
+      const auto add_once = [&, live = reg](Edge at) {
+        if (std::exchange(last_added[at], live) == live) return false;
+        add(at, live);
+        return true;
+      };
+      const auto& preds = preds_[is_vector(function_.class_of(reg)) ? 1 : 0];
+      const BlockId user{edge.index / 2};
+      if (edge == exit_of(user)) add_once(edge);
+      for (pending.push_back(user); !pending.empty();) {
+        const BlockId block = pending.back();
+        pending.pop_back();
+        if (block == defined_in_[reg] || !add_once(entry_of(block))) continue;
+        for (const BlockId pred : preds[block]) {
+          if (add_once(exit_of(pred))) pending.push_back(pred);
         }
-      }
-      for (const Instr& instr : block.instrs) {
-        for_each_reg(instr.uses, [&](Reg reg) {
-          if (defined_in[reg] != id) add(reg, id, false);
-        });
       }
     }
   }
 
-  template <class Visit>
-  void for_each(Reg reg, Visit visit) const {
-    for (u32 i = last_[reg]; i != kEnd; i = uses_[i].previous) visit(uses_[i]);
-  }
-
  private:
-  static constexpr u32 kEnd = ~u32{0};
-
-  void add(Reg reg, BlockId block, bool by_phi) {
-    uses_.push_back({block, by_phi, last_[reg]});
-    last_[reg] = uses_.size() - 1;
+  void find_uses(BlockId id, const Liveness& liveness) {
+    const Block& block = function_.blocks[id];
+    for (const Phi& phi : block.phis) {
+      const RegClass kind = function_.class_of(phi.result);
+      for (u32 i = 0; liveness.follows(kind) && i < phi.sources.size(); ++i) {
+        if (phi.sources[i]) uses_.emplace_back(phi.sources[i], exit_of(block.edges(kind).preds[i]));
+      }
+    }
+    for (const Instr& instr : block.instrs) {
+      for_each_reg(instr.uses, [&](Reg reg) {
+        if (defined_in_[reg] != id && liveness.follows(function_.class_of(reg))) uses_.emplace_back(reg, entry_of(id));
+      });
+    }
   }
 
-  std::vector<Use> uses_;
-  IdVector<Reg, u32> last_;
+  const Function& function_;
+  const IdVector<Reg, BlockId> defined_in_;
+  std::array<analysis::Lists<BlockId, BlockId>, 2> preds_;
+  std::vector<std::pair<Reg, Edge>> uses_;  // Outside the defining block, and by phis.
 };
-
-constexpr size_t kUsualLiveCount = 32;
-
-// Registers are added in order, so one that is present is the last.
-bool add_once(std::vector<Reg>& set, Reg reg) {
-  if (!set.empty() && set.back() == reg) return false;
-  set.reserve(kUsualLiveCount);
-  set.push_back(reg);
-  return true;
-}
-
-}  // namespace
 
 IdVector<Reg, BlockId> defining_blocks(const Function& function) {
   IdVector<Reg, BlockId> defined_in(function.regs.size());
@@ -69,29 +88,9 @@ IdVector<Reg, BlockId> defining_blocks(const Function& function) {
   return defined_in;
 }
 
-Liveness::Liveness(const Function& function) : live_in_(function.blocks.size()), live_out_(function.blocks.size()) {
-  const IdVector<Reg, BlockId> defined_in = defining_blocks(function);
-  const DistantUses uses(function, defined_in);
-  std::vector<BlockId> pending;
-  for (const Reg reg : function.reg_ids()) {
-    uses.for_each(reg, [&](const DistantUses::Use& use) {
-      if (use.by_phi) add_once(live_out_[use.block], reg);
-      pending.push_back(use.block);
-    });
-    extend_to_entry(function, reg, defined_in[reg], pending);
-  }
-}
-
-void Liveness::extend_to_entry(const Function& function, Reg reg, BlockId defined_in, std::vector<BlockId>& pending) {
-  while (!pending.empty()) {
-    const BlockId block = pending.back();
-    pending.pop_back();
-    if (block == defined_in || !add_once(live_in_[block], reg)) continue;
-    for (const BlockId pred : function.blocks[block].edges(function.class_of(reg)).preds) {
-      add_once(live_out_[pred], reg);
-      pending.push_back(pred);
-    }
-  }
+Liveness::Liveness(const Function& function, std::optional<RegClass> graph) : graph_(graph) {
+  const Walk walk(function, *this);
+  sets_ = analysis::Lists<Edge, Reg>::gather(2 * function.blocks.size(), [&](auto add) { walk.run(add); });
 }
 
 }  // namespace lanewise::codegen::mir

@@ -20,6 +20,7 @@ u32 count_instrs(const mir::Function& function, Predicate predicate) {
 
 u32 count_spills(const mir::Function& function, RegClass kind) {
   return count_instrs(function, [&](const mir::Instr& instr) {
+    if (instr.pseudo == mir::Pseudo::Park) return kind == RegClass::Sgpr;
     return instr.pseudo == mir::Pseudo::Copy && function.class_of(instr.defs[0].regs[0]) == mir::slot_class(kind);
   });
 }
@@ -44,12 +45,10 @@ u32 pinned_end(const mir::Function& function, RegClass kind) {
 
 class ClassAllocator {
  public:
-  ClassAllocator(mir::Function& function, const isa::Target& target, RegClass kind, u32 limit)
-      : function_(function), kind_(kind), file_{.limit = limit} {
+  ClassAllocator(mir::Function& function, const isa::Target& target, RegClass kind, u32 limit, mir::Pressure pressure)
+      : function_(function), kind_(kind), file_{.limit = limit}, peak_(pressure.of(kind)) {
     if (function.uses_calling_convention)
       file_.first = 1 + (kind == RegClass::Sgpr ? mir::kStackPointerSgpr : mir::kSpillCarrierVgpr);
-    const mir::Pressure pressure = mir::peak_pressure(function, mir::Liveness(function));
-    peak_ = pressure.of(kind);
     file_.goal = std::min<u32>(limit, mir::same_occupancy_limit(function, target, pressure).of(kind));
   }
 
@@ -91,10 +90,11 @@ class ClassAllocator {
 
   bool assign_registers(mir::Function& function, bool has_slots) {
     isolate_tuples(function, kind_);
-    const mir::Liveness liveness(function);
+    const mir::Liveness liveness(function, kind_);
+    const u32 parked = kind_ == RegClass::Sgpr ? function.parking_slots : 0;
     RegisterFile file = file_;
     // Spill code and calls use VCC as a temporary.
-    file.has_vcc = kind_ == RegClass::Sgpr && !has_slots && !function.uses_calling_convention;
+    file.has_vcc = kind_ == RegClass::Sgpr && !has_slots && parked == 0 && !function.uses_calling_convention;
     const Assignment assignment =
         assign(find_constraints(function, kind_, liveness), file, has_slots ? file.limit : peak_);
     last_end_ = assignment.end;
@@ -102,19 +102,21 @@ class ClassAllocator {
 
     record(function, kind_, assignment);
     function.used[static_cast<size_t>(kind_)] = std::max(assignment.end, pinned_end(function, kind_));
+    const RegClass slots = mir::slot_class(kind_);
     if (has_slots) {
-      const RegClass slots = mir::slot_class(kind_);
-      const u32 unlimited = function.regs.size();
+      const u32 unlimited = parked + function.regs.size();
       record(function, slots,
-             assign(find_constraints(function, slots, liveness), {.goal = unlimited, .limit = unlimited}, 0));
+             assign(find_constraints(function, slots, liveness),
+                    {.first = parked, .goal = unlimited, .limit = unlimited}, 0));
     }
+    function.used[static_cast<size_t>(slots)] = std::max(function.used_of(slots), parked);
     return true;
   }
 
   mir::Function& function_;
   const RegClass kind_;
   RegisterFile file_;
-  i32 peak_ = 0;
+  const i32 peak_;
   u32 last_end_ = 0;
 };
 
@@ -125,9 +127,11 @@ u32 allocate(mir::Function& function, const isa::Target& target, const Options& 
   if (!options.track_subregisters) keep_whole_tuples(function);
   if (!options.share_arm_registers) keep_through_first_arms(function);
 
-  ClassAllocator(function, target, RegClass::Sgpr, function.budget.sgprs).run();
+  const mir::Pressure peak = mir::peak_pressure(function, mir::Liveness(function));
+  ClassAllocator(function, target, RegClass::Sgpr, function.budget.sgprs, peak).run();
   const u32 vgprs = std::min(function.budget.vgprs, isa::kAddressableVgprs);
-  ClassAllocator(function, target, RegClass::Vgpr, vgprs - std::min(vgprs, vgprs_for_sgpr_spills(function, target)))
+  ClassAllocator(function, target, RegClass::Vgpr, vgprs - std::min(vgprs, vgprs_for_sgpr_spills(function, target)),
+                 peak)
       .run();
 
   const u32 sgpr_spills = count_spills(function, RegClass::Sgpr);

@@ -70,6 +70,8 @@ class PlaceRules {
       return;
     }
     if (place.index >= function_.used_of(place.kind)) throw Flaw{"a place is beyond those that the function claims"};
+    if (place.kind == RegClass::SgprSlot && place.index < function_.parking_slots)
+      throw Flaw{"a parked mask has this slot"};
     if (has_calls && (place == Place{RegClass::Sgpr, mir::kStackPointerSgpr} ||
                       place == Place{RegClass::Vgpr, mir::kSpillCarrierVgpr})) {
       throw Flaw{"the calling convention reserves this register"};

@@ -116,7 +116,7 @@ void keep_whole_tuples(mir::Function& function) {
 }
 
 void keep_through_first_arms(mir::Function& function) {
-  const mir::Liveness liveness(function);
+  const mir::Liveness liveness(function, RegClass::Vgpr);
   for (const BlockId id : function.block_ids()) {
     // Only a flip has no lanes and yet a choice.
     const mir::Block& flip = function.blocks[id];

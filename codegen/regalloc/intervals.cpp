@@ -10,6 +10,7 @@ IdVector<Reg, Interval> live_intervals(const mir::Function& function, const mir:
                                        const Positions& positions) {
   IdVector<Reg, Interval> intervals(function.regs.size());
   const auto open = [&](Reg reg, u32 at) {
+    if (!liveness.follows(function.class_of(reg))) return;
     Interval& interval = intervals[reg];
     if (interval.empty() || interval.back().end != at) interval.push_back({.begin = at});
     interval.back().end = at + 1;
@@ -20,7 +21,9 @@ IdVector<Reg, Interval> live_intervals(const mir::Function& function, const mir:
     for (const mir::Phi& phi : block.phis) open(phi.result, positions.start(id));
     for (u32 i = 0; i < block.instrs.size(); ++i) {
       const u32 written = positions.write(id, i);
-      mir::for_each_reg(block.instrs[i].uses, [&](Reg reg) { intervals[reg].back().end = written; });
+      mir::for_each_reg(block.instrs[i].uses, [&](Reg reg) {
+        if (!intervals[reg].empty()) intervals[reg].back().end = written;
+      });
       mir::for_each_reg(block.instrs[i].defs, [&](Reg reg) { open(reg, written); });
     }
     for (const Reg reg : liveness.live_out(id)) intervals[reg].back().end = positions.end(id);

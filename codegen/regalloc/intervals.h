@@ -32,7 +32,7 @@ struct Segment {
 using Interval = llvm::SmallVector<Segment, 1>;  // In order.
 
 // A vector register has holes where lanes do not go, such as the other arm of a branch. A result that nothing reads is
-// live for the one position at which it is written.
+// live for the one position at which it is written. Registers that `liveness` does not follow get no interval.
 IdVector<Reg, Interval> live_intervals(const mir::Function& function, const mir::Liveness& liveness,
                                        const Positions& positions);
 

@@ -19,6 +19,8 @@ constexpr Operand kVccHigh = Operand::sgpr(isa::kVcc + 1);
 constexpr Operand kM0 = Operand::sgpr(isa::kM0);  // Never allocated.
 constexpr Operand kExec = Operand::sgpr(isa::kExec);
 
+bool is_near(u32 offset) { return isa::offset_range("scratch_load_dword"_op).contains(offset); }
+
 }  // namespace
 
 late::Instr& MoveWriter::write(const isa::Instruction& machine) {
@@ -117,37 +119,42 @@ void MoveWriter::move_in_parallel(std::vector<Move> moves) {
   }
 }
 
+// Slots fill the lanes of one VGPR after another, and then those of the carrier's images in memory.
 void MoveWriter::spill_sgpr(u32 slot, Operand source) {
-  const bool in_lane = slot < layout_.slots_in_lanes;
-  write({.op = "v_writelane_b32"_op,
-         .dst = Operand::vgpr(in_lane ? layout_.first_lane_vgpr + slot / layout_.wave_size : layout_.carrier_vgpr),
-         .src = {source, isa::inline_integer(in_lane ? slot % layout_.wave_size : 0)}});
-  if (!in_lane) access_with_one_lane(true, slot);
+  write({.op = "v_writelane_b32"_op, .dst = vgpr_for(slot), .src = {source, lane_for(slot)}});
+  if (slot >= layout_.slots_in_lanes) access_with_one_lane(true, slot);
 }
 
 void MoveWriter::reload_sgpr(Operand to, u32 slot) {
-  const bool in_lane = slot < layout_.slots_in_lanes;
-  if (!in_lane) access_with_one_lane(false, slot);
-  write({.op = "v_readlane_b32"_op,
-         .dst = to,
-         .src = {Operand::vgpr(in_lane ? layout_.first_lane_vgpr + slot / layout_.wave_size : layout_.carrier_vgpr),
-                 isa::inline_integer(in_lane ? slot % layout_.wave_size : 0)}});
+  if (slot >= layout_.slots_in_lanes) access_with_one_lane(false, slot);
+  write({.op = "v_readlane_b32"_op, .dst = to, .src = {vgpr_for(slot), lane_for(slot)}});
 }
 
-// Lane 0 of the carrier goes to or from memory, while lanes 1 and 2 hold EXEC.
+Operand MoveWriter::vgpr_for(u32 slot) const {
+  return Operand::vgpr(slot < layout_.slots_in_lanes ? layout_.first_lane_vgpr + slot / layout_.wave_size
+                                                     : layout_.carrier_vgpr);
+}
+
+Operand MoveWriter::lane_for(u32 slot) const { return isa::inline_integer(slot % layout_.wave_size); }
+
+// The slot's lane of the carrier goes to or from memory. VCC holds EXEC meanwhile, unless a far address needs it: then
+// the next two lanes do.
 void MoveWriter::access_with_one_lane(bool is_store, u32 slot) {
-  const Operand carrier = Operand::vgpr(layout_.carrier_vgpr);
-  for (const i32 half : {0, 1}) {
+  const Operand carrier = vgpr_for(slot);
+  const u32 offset = layout_.scalar_slots + 4 * ((slot - layout_.slots_in_lanes) / layout_.wave_size);
+  const bool is_far = !is_near(offset);
+  if (!is_far) write({.op = "s_mov_b64"_op, .dst = kVccLow, .src = {kExec}});
+  for (u32 half = 0; is_far && half < 2; ++half) {
     write({.op = "v_writelane_b32"_op,
            .dst = carrier,
-           .src = {Operand::sgpr(isa::kExec + half), isa::inline_integer(1 + half)}});
+           .src = {Operand::sgpr(isa::kExec + half), lane_for(slot + 1 + half)}});
   }
-  write({.op = "s_mov_b64"_op, .dst = kExec, .src = {isa::inline_integer(1)}});
-  access_frame(is_store, layout_.scalar_slots + 4 * (slot - layout_.slots_in_lanes), carrier);
-  for (const i32 half : {0, 1}) {
+  write({.op = "s_bfm_b64"_op, .dst = kExec, .src = {isa::inline_integer(1), lane_for(slot)}});
+  access_frame(is_store, offset, carrier);
+  for (u32 half = 0; is_far && half < 2; ++half) {
     write({.op = "v_readlane_b32"_op,
            .dst = Operand::sgpr(isa::kVcc + half),
-           .src = {carrier, isa::inline_integer(1 + half)}});
+           .src = {carrier, lane_for(slot + 1 + half)}});
   }
   write({.op = "s_mov_b64"_op, .dst = kExec, .src = {kVccLow}});
 }
@@ -174,7 +181,7 @@ void MoveWriter::access_frame(bool is_store, u32 offset, Operand data) {
   Operand& base = access.src[2];
   if (!function_.kernel) base = Operand::sgpr(mir::kStackPointerSgpr);
 
-  if (isa::offset_range(access.op).contains(offset)) {
+  if (is_near(offset)) {
     access.imm = offset;
   } else if (function_.kernel) {
     base = function_.used_of(RegClass::SgprSlot) > 0 ? kVccLow : kM0;

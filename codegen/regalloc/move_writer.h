@@ -44,6 +44,8 @@ class MoveWriter {
   void reload_sgpr(isa::Operand to, u32 slot);
   void spill_vgpr(u32 slot, isa::Operand source);
   void reload_vgpr(isa::Operand to, u32 slot);
+  isa::Operand vgpr_for(u32 slot) const;
+  isa::Operand lane_for(u32 slot) const;
   void access_with_one_lane(bool is_store, u32 slot);
   void access_frame(bool is_store, u32 offset, isa::Operand data);
   template <class Use>

@@ -49,6 +49,8 @@ class Rewriter {
  private:
   Place place_of(Reg reg) const { return {function_.class_of(reg), function_.regs[reg].physical}; }
 
+  static Place parking_slot(const mir::Instr& instr) { return {RegClass::SgprSlot, static_cast<u32>(instr.imm)}; }
+
   isa::Operand physical(const mir::Operand& operand) const {
     if (!operand.is_virtual() || operand.is_pinned()) return operand.fixed;
     const Reg known = operand.any_reg();
@@ -146,6 +148,8 @@ class Rewriter {
     switch (instr.pseudo) {
       case Pseudo::None: write_machine_instr(instr); break;
       case Pseudo::Copy: write_copy(instr); break;
+      case Pseudo::Park: writer_.move(parking_slot(instr), place_of(instr.uses[0].regs[0])); break;
+      case Pseudo::Unpark: writer_.move(place_of(instr.defs[0].regs[0]), parking_slot(instr)); break;
       case Pseudo::Call: write_call(link); break;
       case Pseudo::Return: writer_.write({.op = "s_setpc_b64"_op, .src = {link}}); break;
       case Pseudo::AddressOf:

@@ -47,7 +47,7 @@ class Spiller {
       : function_(function),
         kind_(kind),
         limit_(limit),
-        liveness_(function),
+        liveness_(function, kind),
         positions_(function),
         uses_(function, kind, positions_),
         constants_(function.regs.size()),

@@ -44,7 +44,7 @@ SpillLayout::SpillLayout(const mir::Function& function, const isa::Target& targe
     slots_in_agprs = std::min(vector, function.budget.vgprs - std::min(function.budget.vgprs, isa::kAddressableVgprs));
   }
   scalar_slots = function.frame_bytes;
-  vector_slots = scalar_slots + 4 * (scalar - slots_in_lanes);
+  vector_slots = scalar_slots + 4 * ceil_div(scalar - slots_in_lanes, wave_size);
   emergency_slots = vector_slots + 4 * (vector - slots_in_agprs);
   frame_bytes = emergency_slots + (moves_between_vector_slots(function) ? 8 : 0);
   if (function.uses_calling_convention) frame_bytes = round_up(frame_bytes, mir::kStackAlignment);

@@ -38,7 +38,7 @@ class StoreHoister {
 
   void count_stores(const mir::Block& block) {
     for (const mir::Instr& instr : block.instrs) {
-      if (instr.origin != isa::Origin::Spill) continue;
+      if (instr.origin != isa::Origin::Spill || instr.pseudo != mir::Pseudo::Copy) continue;
       Stores& stores = stores_of(instr.defs[0].regs[0]);
       ++stores.count;
       stores.frequency += block.frequency();

@@ -30,20 +30,10 @@ class LoopCloser {
   }
 
  private:
-  struct Use {
-    ValueId user;
-    u32 index = 0;
-  };
-
-  BlockId place_of(Use use) const {
-    const Instr& user = function_[use.user];
-    return user.op == Op::Phi ? user.blocks[use.index] : user.parent;
-  }
-
   void note(Use use) {
     const ValueId value = function_[use.user].operands[use.index];
     const LoopId loop = function_[value].parent ? loops_.loop_of(function_[value].parent) : LoopId();
-    if (!loops_.contains(loop, place_of(use))) open_uses_[{loop, value}].push_back(use);
+    if (!loops_.contains(loop, place_of(function_, use))) open_uses_[{loop, value}].push_back(use);
   }
 
   void note_uses_by(ValueId user) {
@@ -75,7 +65,7 @@ class LoopCloser {
       return source == block ? BlockId() : source;
     };
     for (const Use use : uses) {
-      function_[use.user].operands[use.index] = updater.at_start(place_of(use));
+      function_[use.user].operands[use.index] = updater.at_start(place_of(function_, use));
       note(use);
     }
     for (const ValueId phi : updater.added_phis()) note_uses_by(phi);

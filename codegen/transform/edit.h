@@ -33,6 +33,18 @@ class Replacements {
   u32 count_ = 0;
 };
 
+// One operand of an instruction.
+struct Use {
+  ValueId user;
+  u32 index = 0;
+};
+
+// The block that reads it: for a phi, the predecessor.
+inline BlockId place_of(const Function& function, Use use) {
+  const Instr& user = function[use.user];
+  return user.op == Op::Phi ? user.blocks[use.index] : user.parent;
+}
+
 // Removes the instructions that `is_doomed` picks, and counts them.
 template <class Predicate>
 u32 erase_instrs(Function& function, Predicate is_doomed) {

@@ -64,7 +64,7 @@ class Mender {
         for (u32 i = 0; i < function_[user].operands.size(); ++i) {
           const ValueId value = function_[user].operands[i];
           const BlockId home = function_[value].parent;
-          if (home && !dominators_.dominates(home, place_of({user, i}))) broken_[value].push_back({user, i});
+          if (home && !dominators_.dominates(home, place_of(function_, {user, i}))) broken_[value].push_back({user, i});
         }
       }
     }
@@ -77,16 +77,6 @@ class Mender {
   }
 
  private:
-  struct Use {
-    ValueId user;
-    u32 index = 0;
-  };
-
-  BlockId place_of(Use use) const {
-    const Instr& user = function_[use.user];
-    return user.op == Op::Phi ? user.blocks[use.index] : user.parent;
-  }
-
   // A phi cannot hold a vector.
   void take_apart(ValueId vector, std::span<const Use> uses) {
     const Instr whole = function_[vector];
@@ -98,7 +88,7 @@ class Mender {
     }
     for (const Use use : uses) {
       const ValueId rebuilt = function_[use.user].operands[use.index] = function_.create(build);
-      std::vector<ValueId>& instrs = function_[function_[rebuilt].parent = place_of(use)].instrs;
+      std::vector<ValueId>& instrs = function_[function_[rebuilt].parent = place_of(function_, use)].instrs;
       instrs.insert(std::ranges::find(instrs, use.user), rebuilt);
       for (u32 i = 0; i < whole.type.elements; ++i) broken_[build.operands[i]].push_back({rebuilt, i});
     }
@@ -112,7 +102,7 @@ class Mender {
       const bool is_before = block.index >= old_blocks_ && dominators_.dominates(block, function_[value].parent);
       return is_before ? function_.layout.front() : BlockId();
     };
-    for (const Use use : uses) function_[use.user].operands[use.index] = updater.at_start(place_of(use));
+    for (const Use use : uses) function_[use.user].operands[use.index] = updater.at_start(place_of(function_, use));
   }
 
   Function& function_;

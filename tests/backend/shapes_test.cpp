@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <random>
 
 #include "codegen/compile.h"
@@ -108,6 +109,25 @@ Words spilled_exec(const Item& item) {
   for (; depth < 16 && (item.x >> 2 * depth & 3) + (item.id & 1) > 0; ++depth) sum += vectors[depth];
   while (depth-- > 0) sum = sum * 3 + scalars[depth];
   return {sum, mixed};
+}
+
+Words deep_nest(const Item& item) {
+  u32 sum = 0;
+  i32 repeats = item.x >> 8 & 15;
+  const std::function<void(u32)> enter = [&](u32 level) {
+    if (level == 56) return;
+    do {
+      if (item.x % 64 <= level) {
+        sum ^= item.id;
+        continue;
+      }
+      sum += level + 1;
+      enter(level + 1);
+      sum = sum * 3 + level;
+    } while (level % 7 == 0 && --repeats > 0);
+  };
+  enter(0);
+  return {sum, static_cast<u32>(repeats), item.id};
 }
 
 Words scalar_tuple_round_loop(const Item& item) {
@@ -292,7 +312,9 @@ std::string name_of(const testing::TestParamInfo<Shape>& info) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Reported, Shapes, testing::ValuesIn(kShapes), name_of);
-INSTANTIATE_TEST_SUITE_P(Own, Shapes, testing::Values(Shape{"long_chain.cl", long_chain}), name_of);
+INSTANTIATE_TEST_SUITE_P(Own, Shapes,
+                         testing::Values(Shape{"long_chain.cl", long_chain}, Shape{"deep_nest.cl", deep_nest, true}),
+                         name_of);
 
 TEST(LongChain, SpillsOnlyIfItIsLeftWhole) {
   const auto spills = [](const Options& options) {

@@ -75,6 +75,40 @@ std::string early_exits(u32 blocks) {
   return text + fmt::format("b{0}:\n  br label %end\nend:\n  %result = phi i32 [%x{0}, %b{0}]{1}\n", blocks, sources);
 }
 
+// A divergent switch whose cases each do a little, and meet again.
+std::string wide_switch(u32 blocks) {
+  std::string cases, bodies, sources;
+  for (u32 i = 0; i < blocks; ++i) {
+    cases += fmt::format(" i32 {}, label %case{}", 3 * i, i);
+    bodies += fmt::format(
+        "case{0}:\n  %y{0} = load volatile i32, ptr addrspace(1) %p\n  %z{0} = xor i32 %y{0}, {0}\n  br label %end\n",
+        i);
+    sources += fmt::format(", [%z{0}, %case{0}]", i);
+  }
+  return fmt::format("  switch i32 %x0, label %end [{} ]\n{}end:\n  %result = phi i32 [%n, %entry]{}\n", cases, bodies,
+                     sources);
+}
+
+// Each divergent `if` holds the next, with work before it and after it.
+std::string deep_nest(u32 blocks) {
+  const u32 depth = blocks / 2;
+  std::string text = "  br label %in0\n";
+  for (u32 i = 0; i < depth; ++i) {
+    text += fmt::format(
+        "in{0}:\n  %y{0} = load volatile i32, ptr addrspace(1) %p\n  %x{1} = add i32 %x{0}, %y{0}\n"
+        "  %c{0} = icmp ne i32 %x{1}, %n\n  br i1 %c{0}, label %in{1}, label %out{0}\n",
+        i, i + 1);
+  }
+  text += fmt::format("in{0}:\n  br label %out{0}\nout{0}:\n  %r{0} = add i32 %x{0}, 1\n", depth);
+  for (u32 i = depth; i-- > 0;) {
+    text += fmt::format(
+        "  br label %out{0}\nout{0}:\n  %r{0} = phi i32 [%y{0}, %in{0}], [%r{1}, %out{1}]\n"
+        "  store volatile i32 %r{0}, ptr addrspace(1) %p\n",
+        i, i + 1);
+  }
+  return text + "  %result = add i32 %r0, %id\n";
+}
+
 // One block. Each step of five instructions reads a value from `reach` steps before, which sets the pressure.
 std::string straight_line(u32 instructions, u32 reach) {
   std::string text;
@@ -99,6 +133,8 @@ struct Kind {
 constexpr Kind kKinds[] = {
     {"ifs and loops", "blocks", 1000, ifs_and_loops},
     {"early exits", "blocks", 1000, early_exits},
+    {"one switch", "blocks", 1000, wide_switch},
+    {"deep nest", "blocks", 1000, deep_nest},
     {"one block", "instructions", 10000, [](u32 size) { return straight_line(size, 8); }},
     {"one block that spills", "instructions", 10000, [](u32 size) { return straight_line(size, 200); }},
 };

@@ -99,12 +99,22 @@ void FunctionImporter::import_block(const llvm::BasicBlock& block) {
   }
 }
 
+// LLVM searches the phi's entries, which would make a wide join quadratic.
+const llvm::Value* FunctionImporter::incoming_value(const llvm::PHINode& phi, const llvm::BasicBlock& from) {
+  constexpr u32 kWideJoin = 32;
+  if (phi.getNumIncomingValues() < kWideJoin) return phi.getIncomingValueForBlock(&from);
+  if (!wide_phi_entries_.contains({&phi, &from})) {
+    for (const llvm::Use& entry : phi.incoming_values()) wide_phi_entries_[{&phi, phi.getIncomingBlock(entry)}] = entry;
+  }
+  return wide_phi_entries_.lookup({&phi, &from});
+}
+
 void FunctionImporter::feed_phis(const llvm::BasicBlock& block) {
   llvm::SmallPtrSet<const llvm::BasicBlock*, 4> seen;
   for (const llvm::BasicBlock* successor : llvm::successors(&block)) {
     if (!seen.insert(successor).second) continue;
     for (const llvm::PHINode& phi : successor->phis()) {
-      const Values incoming = parts(phi.getIncomingValueForBlock(&block));
+      const Values incoming = parts(incoming_value(phi, block));
       for (const auto [part, value] : llvm::zip_equal(values_[&phi], incoming)) {
         function_[part.id].operands.push_back(value.id);
         function_[part.id].blocks.push_back(emitter_.block());

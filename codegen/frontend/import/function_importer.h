@@ -40,6 +40,7 @@ class FunctionImporter {
   void import_block(const llvm::BasicBlock& block);
   void import_terminator(const llvm::Instruction& terminator);
   void feed_phis(const llvm::BasicBlock& block);
+  const llvm::Value* incoming_value(const llvm::PHINode& phi, const llvm::BasicBlock& from);
   void name_variables();
   Values import_instruction(const llvm::Instruction& instruction);
   Types types_of(llvm::Type* type) const;
@@ -111,6 +112,7 @@ class FunctionImporter {
 
   const llvm::Instruction* current_;
   llvm::DenseMap<const llvm::BasicBlock*, ir::BlockId> blocks_;
+  llvm::DenseMap<std::pair<const llvm::PHINode*, const llvm::BasicBlock*>, const llvm::Value*> wide_phi_entries_;
   llvm::DenseMap<const llvm::Value*, Values> values_;
   std::map<std::pair<ir::Op, u64>, ir::ValueId> inputs_;
   std::map<u32, ir::ValueId> kernarg_words_;  // By index.
