@@ -20,7 +20,7 @@ constexpr const char* kLowering = "function(lower-constant-intrinsics,expand-lar
 
 // Where llc has GVN, early-cse does: -O3 has already removed redundant loads.
 constexpr const char* kImprovement =
-    "function(infer-address-spaces,separate-const-offset-from-gep,slsr,early-cse,nary-reassociate,early-cse,"
+    "function(infer-address-spaces,separate-const-offset-from-gep,early-cse,"
     "loop-mssa(licm),loop(canon-freeze,loop-reduce),early-cse,infer-alignment,load-store-vectorizer,flatten-cfg,sink,"
     "adce)";
 

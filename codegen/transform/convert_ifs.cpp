@@ -9,7 +9,9 @@ namespace {
 
 // In full-rate instructions. A masked `if` needs about as many: save EXEC, branch, restore, and the copies for phis.
 constexpr u32 kBudget = 6;
-constexpr u32 kTooCostly = kBudget + 1;
+// Where the branch alone keeps a loop of loads from being one block, which can be pipelined.
+constexpr u32 kBudgetForPipelining = 12;
+constexpr u32 kTooCostly = kBudgetForPipelining + 1;
 constexpr size_t kWidestJoin = 8;
 constexpr u32 kMostRounds = 3;  // One for each level of nesting.
 
@@ -43,7 +45,7 @@ class IfConverter {
       : function_(function), cfg_(cfg), head_(head) {}
 
   bool run() {
-    if (!find_shape() || total_cost() > kBudget) return false;
+    if (!find_shape() || total_cost() > (is_loop_of_loads() ? kBudgetForPipelining : kBudget)) return false;
     const ValueId branch = function_[head_].instrs.back();
     function_[head_].instrs.pop_back();
     ir::Builder builder(function_, head_);
@@ -85,6 +87,14 @@ class IfConverter {
     }
     join_ = next[0];
     return next[0] == next[1] && cfg_.preds(join_).size() <= kWidestJoin;
+  }
+
+  bool is_loop_of_loads() const {
+    const auto is_global_load = [&](ValueId id) {
+      return function_[id].op == Op::Load && function_[id].memory.space == ir::AddressSpace::Global;
+    };
+    return std::ranges::count(cfg_.succs(join_), head_) > 0 &&
+           std::ranges::any_of(function_[head_].instrs, is_global_load);
   }
 
   u32 total_cost() const {

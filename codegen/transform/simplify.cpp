@@ -112,7 +112,6 @@ u32 simplify(Function& function) {
   u32 count = simplify_phis(function, flow);
   count += Simplifier(function, flow).run();
   if (count != 0) count += simplify_phis(function, flow);
-  remove_dead_code(function);
   return count;
 }
 

@@ -48,7 +48,7 @@ cases:
   "register_tile variant=capped":
     verified: true
     kernels:
-      register_tile: {cycles: 447169, wave_instructions: 103584, vgprs: 16, sgprs: 12, vgpr_spills: 486, sgpr_spills: 0, simd_efficiency: 1}
+      register_tile: {cycles: 446268, wave_instructions: 103488, vgprs: 16, sgprs: 12, vgpr_spills: 487, sgpr_spills: 0, simd_efficiency: 1}
   "register_tile variant=mi300a":
     verified: true
     kernels:
@@ -92,7 +92,7 @@ cases:
   "matmul variant=wave16":
     verified: false
     kernels:
-      matmul: {cycles: 10820, wave_instructions: 123392, vgprs: 41, sgprs: 24, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
+      matmul: {cycles: 10467, wave_instructions: 123392, vgprs: 41, sgprs: 24, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 1}
   "matmul variant=capped":
     verified: false
     kernels:
