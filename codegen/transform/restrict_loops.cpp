@@ -223,6 +223,7 @@ u32 restrict_loops(Function& function) {
   for (Restriction& restriction : restrictions) restriction.apply();
   simplify_cfg(function);
   simplify(function);
+  remove_dead_code(function);
   simplify_loops(function);
   return restrictions.size();
 }
