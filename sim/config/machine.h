@@ -64,13 +64,26 @@ struct Valu {
   u32 transcendental_f64_cycles = 0;
 };
 
+// The pipe beside each vector ALU. An instruction's passes are in the ISA's table.
+struct Matrix {
+  u32 pass_cycles = 4;
+  u32 valu_passes = 2;
+};
+
 struct Lds {
   u32 size_bytes = 0;
   u32 granule_bytes = 0;
   u32 banks = 0;
   u32 port_bytes_per_cycle = 0;
+  u32 write_bytes_per_cycle = 4096;
   u32 latency_cycles = 0;
   u32 queue_cycles = 0;
+};
+
+// Shared by the compute units that share a scalar L1.
+struct InstructionCache {
+  u32 size_bytes = 0;  // Zero if no fetch misses.
+  u32 ways = 8;
 };
 
 struct ScalarL1 {
@@ -94,6 +107,15 @@ struct VectorL1 {
   f64 miss_bytes_per_cycle = 0;
   u32 instruction_queue = 0;
   u32 miss_queue = 0;
+  bool in_order = false;
+  bool allocate_on_write = false;
+};
+
+// One for each XCD.
+struct Tlb {
+  u32 entries = 0;  // Zero if no translation misses.
+  u32 page_bytes = 2 << 20;
+  u32 miss_cycles = 99;
 };
 
 // From L2 outwards, a latency adds to that of the levels before, and rates and queues are those of one channel.
@@ -136,6 +158,8 @@ struct Dispatch {
 
 struct Host {
   u32 launch_ns = 0;
+  u32 launch_interval_ns = 0;
+  u32 synchronize_ns = 0;
   u32 event_ns = 0;
   u32 copy_to_device_ns = 0;
   u32 copy_from_device_ns = 0;
@@ -152,9 +176,12 @@ struct Machine {
   Chip gpu;
   Cu cu;
   Valu valu;
+  Matrix matrix;
   Lds lds;
+  InstructionCache instruction_cache;
   ScalarL1 scalar_l1;
   VectorL1 vector_l1;
+  Tlb tlb;
   L2 l2;
   InfinityCache infinity_cache;
   Hbm hbm;

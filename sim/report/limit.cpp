@@ -39,7 +39,7 @@ struct StallGroup {
   bool more_waves_help = false;
 };
 
-const std::array<StallGroup, 10> kStallGroups = {{
+const std::array<StallGroup, 11> kStallGroups = {{
     {"", "issuing or queueing for the vector ALU", {Stall::Issued, Stall::ValuBusy, Stall::Nop}},
     {"memory latency", "waiting for memory", {Stall::WaitVmem, Stall::WaitSmem}, true},
     {"memory throughput", "queueing for the vector memory pipe", {Stall::VmemBusy}},
@@ -49,6 +49,7 @@ const std::array<StallGroup, 10> kStallGroups = {{
     {"branches", "on taken branches", {Stall::Branch}, true},
     {"MODE writes", "on writes of MODE", {Stall::ModeWrite}, true},
     {"dispatch", "waiting to start", {Stall::Dispatch}},
+    {"instruction fetch", "waiting for code that does not fit the instruction cache", {Stall::Fetch}},
     {"the wave limit", "waiting for other waves to finish", {Stall::WaveLimit}},
 }};
 

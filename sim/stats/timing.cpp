@@ -8,8 +8,8 @@ namespace lanewise::stats {
 
 std::string_view stall_name(Stall cause) {
   static constexpr std::array<std::string_view, kStallCauses> kNames = {
-      "issued",    "valu_busy", "scalar_busy", "lds_busy", "vmem_busy",  "wait_vmem", "wait_lds",
-      "wait_smem", "barrier",   "branch",      "nop",      "mode_write", "dispatch",  "wave_limit"};
+      "issued",  "valu_busy", "scalar_busy", "lds_busy",   "vmem_busy", "wait_vmem",  "wait_lds", "wait_smem",
+      "barrier", "branch",    "nop",         "mode_write", "dispatch",  "wave_limit", "fetch"};
   return kNames[static_cast<size_t>(cause)];
 }
 

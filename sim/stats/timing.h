@@ -30,8 +30,9 @@ enum class Stall : u8 {
   ModeWrite,   // Waiting for a write of MODE to take effect.
   Dispatch,    // Holding a slot before the first instruction.
   WaveLimit,   // Holding a slot while cu.wave_limit other waves run.
+  Fetch,       // Waiting for code that the instruction cache had lost.
 };
-inline constexpr size_t kStallCauses = static_cast<size_t>(Stall::WaveLimit) + 1;
+inline constexpr size_t kStallCauses = static_cast<size_t>(Stall::Fetch) + 1;
 std::string_view stall_name(Stall cause);
 
 // Wave-cycles by cause.

@@ -63,6 +63,7 @@ const CAUSES = {
   nop: ["In s_nop or s_sleep", "#b08b6e"],
   mode_write: ["Writing MODE", "#dd5f87"],
   dispatch: ["Waiting to start", "#8d96a5"],
+  fetch: ["Waiting for instructions", "#6f7a1f"],
   wave_limit: ["Held by the wave limit", "#5f6878"],
 };
 const causeName = (cause) => CAUSES[cause]?.[0] ?? cause;
