@@ -31,4 +31,7 @@ struct Source {
   std::vector<std::string> flags;          // More arguments for clang, such as -ffast-math or -cl-std=CL2.0.
 };
 
+// Adds OpenCL build options, such as "-D N=4 -cl-fast-relaxed-math". Throws on any that OpenCL does not define.
+void add_build_options(Source& source, std::string_view options);
+
 }  // namespace lanewise::codegen

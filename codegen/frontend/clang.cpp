@@ -40,7 +40,15 @@ std::string with_line_marker(std::string_view text, std::string_view name) {
 
 Arguments language_arguments(Language language) {
   if (language == Language::OpenCl) {
-    return {"--target=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-nogpulib", "-cl-kernel-arg-info", "-x", "cl"};
+    return {"--target=amdgcn-amd-amdhsa",
+            "-mcpu=gfx942",
+            "-nogpulib",
+            "-cl-kernel-arg-info",
+            "-D__OPENCL_VERSION__=120",
+            "-Xclang",
+            "-cl-ext=-cl_khr_3d_image_writes,-cl_khr_mipmap_image,-cl_khr_mipmap_image_writes",
+            "-x",
+            "cl"};
   }
   Arguments arguments = {"--cuda-device-only", "--no-gpu-bundle-output", "-mprintf-kind=buffered"};
   add(arguments, hip_arguments());
