@@ -81,6 +81,21 @@ Expectation read_expectation(const Node& node, const LaunchList& list) {
           .place = node.place()};
 }
 
+codegen::Source read_source(const Node& root) {
+  codegen::Source source{.path = root.at("source").existing_path()};
+  const Node* options = root.find("build_options");
+  if (options == nullptr) return source;
+  if (!source.path.ends_with(".cl")) options->fail("only an OpenCL C source takes build options");
+  const std::string& text = options->text();
+  try {
+    codegen::add_build_options(source, text);
+  } catch (const Error& error) {
+    options->fail("{}", error.what());
+  }
+  for (std::string& folder : source.include_paths) folder = std::filesystem::path(*root.file).parent_path() / folder;
+  return source;
+}
+
 }  // namespace
 
 size_t LaunchList::buffer_index(const std::string& name, const Node& user) const {
@@ -93,7 +108,7 @@ size_t LaunchList::buffer_index(const std::string& name, const Node& user) const
 }
 
 LaunchList read_launch_list(const Node& root) {
-  LaunchList list{.source = root.at("source").existing_path()};
+  LaunchList list{.source = read_source(root)};
   if (const Node* buffers = root.find("buffers")) {
     for (const Node& buffer : buffers->entries()) list.buffers.push_back(read_buffer(buffer));
   }

@@ -1,10 +1,10 @@
 // A workload without a host program: buffers, kernel launches, and what the buffers should hold afterwards.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
+#include "codegen/source.h"
 #include "sim/config/yaml.h"
 #include "sim/experiment/contents.h"
 #include "sim/experiment/expectation.h"
@@ -32,7 +32,7 @@ struct Expectation {
 };
 
 struct LaunchList {
-  std::filesystem::path source;
+  codegen::Source source;
   std::vector<BufferSpec> buffers;
   std::vector<LaunchSpec> launches;
   std::vector<Expectation> expectations;

@@ -34,7 +34,7 @@ decltype(auto) blaming(const std::string& place, const Action& action) {
 }  // namespace
 
 LaunchListRun::LaunchListRun(const LaunchList& list, const config::Config& config, const runtime::RunOptions& options)
-    : list_(list), device_(config, options), module_(device_.load_file(list.source)) {
+    : list_(list), device_(config, options), module_(device_.load(list.source)) {
   for (const BufferSpec& buffer : list.buffers) {
     addresses_.push_back(blaming(buffer.place, [&] { return device_.allocate(buffer.contents.bytes()); }));
   }

@@ -1,5 +1,7 @@
 #include "sim/experiment/workload.h"
 
+#include <llvm/Support/Program.h>
+
 #include <algorithm>
 
 #include "sim/config/bundled.h"
@@ -76,20 +78,35 @@ Node with_params(Node root, std::span<const std::string> settings) {
   return root;
 }
 
+// Empty if `name` has a slash, or is not there.
+fs::path find_on_path(const std::string& name) {
+  if (name.empty() || name.find('/') != std::string::npos) return {};
+  const auto found = llvm::sys::findProgramByName(name);
+  return found ? *found : "";
+}
+
+fs::path find_program(const Node& name) {
+  std::error_code missing;
+  const bool is_beside = fs::exists(fs::path(*name.file).parent_path() / name.text(), missing);
+  const fs::path installed = is_beside ? "" : find_on_path(name.text());
+  return installed.empty() ? name.existing_path() : installed;
+}
+
 runtime::Program read_program(const Node& root) {
-  runtime::Program program{.file = root.at("program").existing_path()};
+  runtime::Program program{.file = find_program(root.at("program"))};
   if (const Node* args = root.find("args")) {
     for (const Node& arg : args->items()) program.args.push_back(arg.text());
   }
   return program;
 }
 
-// A bundled workload's name wins over a file of that name, which "./name" selects.
+// A bundled workload's name wins over a file of that name, which "./name" selects. PATH comes last.
 fs::path find_target(const std::string& target) {
   if (fs::path bundled = config::bundled_file("workloads", target); !bundled.empty()) return bundled;
   std::error_code missing;
   if (fs::is_directory(target, missing)) bad_input("{}: is a folder; name a workload file or a program", target);
   if (fs::exists(target, missing)) return target;
+  if (fs::path installed = find_on_path(target); !installed.empty()) return installed;
   if (target.find_first_of("./") != std::string::npos) bad_input("{}: no such file", target);
   bad_input("no workload or file \"{}\"; {}", target, config::suggest(target, config::bundled_names("workloads")));
 }
@@ -111,7 +128,7 @@ Workload read_workload(const Node& root, std::span<const std::string> params) {
     root.allow_keys({"description", "params", "program", "args"});
     return {.name = name, .job = read_program(with_params(root, params)), .checks_itself = true};
   }
-  root.allow_keys({"description", "params", "program", "source", "buffers", "launches", "expect"});
+  root.allow_keys({"description", "params", "program", "source", "build_options", "buffers", "launches", "expect"});
   if (!root.find("source")) root.fail("a workload needs \"program\", or \"source\" and \"launches\"");
   return {.name = name, .job = read_launch_list(with_params(root, params))};
 }

@@ -21,8 +21,8 @@ struct Workload {
 // Each of `params` is params.NAME=VALUE.
 Workload read_workload(const yaml::Node& root, std::span<const std::string> params = {});
 
-// `target` is a bundled workload's name, a workload file, a HIP source file or an executable. `program_args` follow
-// a workload's own.
+// `target` is a bundled workload's name, a workload file, a HIP source file or an executable, which may be on PATH.
+// `program_args` follow a workload's own.
 Workload find_workload(const std::string& target, std::span<const std::string> params = {},
                        std::span<const std::string> program_args = {});
 

@@ -7,4 +7,4 @@ lanewise_subfolders()
 
 # What run_program needs at run time.
 add_custom_target(lanewise_programs)
-add_dependencies(lanewise_programs lanewise_hip lanewise-hipcc)
+add_dependencies(lanewise_programs lanewise_hip lanewise_opencl lanewise-hipcc)

@@ -140,6 +140,8 @@ Device::~Device() = default;
 
 const Module& Device::load_file(const std::filesystem::path& file) { return state_->load({.path = file.string()}); }
 
+const Module& Device::load(const codegen::Source& source) { return state_->load(source); }
+
 const Module& Device::load_bitcode(std::span<const u8> bitcode, std::string_view name) {
   return state_->load(source_in_memory(bitcode, name, codegen::Language::Llvm));
 }
@@ -147,6 +149,8 @@ const Module& Device::load_bitcode(std::span<const u8> bitcode, std::string_view
 const Module& Device::load_code_object(std::span<const u8> elf, std::string_view name) {
   return state_->load(source_in_memory(elf, name, codegen::Language::CodeObject));
 }
+
+void Device::add_compile_time(f64 seconds) { state_->host.compile_seconds += seconds; }
 
 Buffer Device::symbol(const Module& module, std::string_view name) const {
   const auto symbol = std::ranges::find(module.code.symbols, name, &isa::Symbol::name);
@@ -257,6 +261,8 @@ f64 Device::record_event() {
 }
 
 void Device::note_interval(f64 seconds) { state_->intervals_us.push_back(seconds * 1e6); }
+
+f64 Device::now_seconds() const { return state_->runner.gpu() != nullptr ? state_->runner.gpu()->now_seconds() : 0; }
 
 void Device::dump_buffers() const {
   for (const auto& [address, allocation] : state_->allocations) state_->dump(address, allocation);

@@ -15,6 +15,10 @@
 #include "sim/runtime/run_options.h"
 #include "sim/stats/result.h"
 
+namespace lanewise::codegen {
+struct Source;
+}
+
 namespace lanewise::config {
 struct Config;
 }
@@ -50,6 +54,7 @@ struct Transfer {
 struct Launch {
   std::array<u32, 3> grid = {1, 1, 1};  // In work-items; the last work-group may be partial.
   std::array<u32, 3> group = {1, 1, 1};
+  std::array<u64, 3> global_offset = {};
   u32 dimensions = 1;
   u32 dynamic_lds_bytes = 0;  // HIP's `extern __shared__`.
 
@@ -67,8 +72,10 @@ class Device {
 
   // Takes .cl, .hip, .ll, .bc, .s or .hsaco, and compiles it under this device's configuration.
   const Module& load_file(const std::filesystem::path& file);
+  const Module& load(const codegen::Source& source);
   const Module& load_bitcode(std::span<const u8> bitcode, std::string_view name);
   const Module& load_code_object(std::span<const u8> elf, std::string_view name);
+  void add_compile_time(f64 seconds);  // For compiling that the caller did itself.
   Buffer symbol(const Module& module, std::string_view name) const;
 
   // New memory holds zeros. Kernels, but not copies, may run on to the next multiple of `page_bytes`.
@@ -98,6 +105,7 @@ class Device {
 
   // Gives the simulated seconds since the device was made. Time stands still in a functional run.
   f64 record_event();
+  f64 now_seconds() const;
   void note_interval(f64 seconds);  // The program has asked for this time between two events.
 
   // With sim.dump_buffers set, a buffer goes to a file when it is freed. This writes those that are still allocated.

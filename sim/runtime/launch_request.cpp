@@ -97,6 +97,7 @@ exec::LaunchRequest make_request(const isa::Kernel& kernel, const Launch& launch
   return {.kernel = &kernel,
           .grid = {launch.grid[0], launch.grid[1], launch.grid[2]},
           .group = launch.group,
+          .global_offset = launch.global_offset,
           .dimensions = launch.dimensions,
           .arguments = std::move(arguments.bytes),
           .dynamic_lds_bytes = static_cast<u32>(arguments.lds_bytes - kernel.lds_bytes)};

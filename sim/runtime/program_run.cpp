@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include "isa/error.h"
@@ -49,6 +50,13 @@ void write_executable(const fs::path& source, const fs::path& executable, u32 wa
   fs::permissions(executable, fs::perms::owner_all);
 }
 
+// ICD loaders take their drivers from the files in one folder. Khronos's also adds those of a second variable.
+void select_opencl_driver(Command& command, const fs::path& folder) {
+  write_file(folder / "lanewise.icd", (install_root() / "lib/liblanewise_opencl.so").string() + '\n');
+  command.environment["OCL_ICD_VENDORS"] = folder / "";
+  if (std::getenv("OCL_ICD_FILENAMES") != nullptr) command.environment["OCL_ICD_FILENAMES"] = "";
+}
+
 void say(const Program& program, std::string_view what) {
   std::fputs(fmt::format("lanewise: {}: {}\n", program.file.string(), what).c_str(), stderr);
 }
@@ -69,8 +77,9 @@ ProgramRun outcome(const Program& program, const ProcessResult& process, const R
     // A program of ours that fails this early has most likely refused its arguments, and said so.
     const bool built_by_us = is_hip_source(program.file);
     if (process.succeeded() || !built_by_us) {
-      say(program, fmt::format("it ended with status {} and made no call to Lanewise's HIP library{}", process.status,
-                               built_by_us ? "" : "; a program must be built with lanewise-hipcc"));
+      say(program,
+          fmt::format("it ended with status {} and made no call to Lanewise's HIP library or its OpenCL driver",
+                      process.status));
     }
     run.exit_status = process.succeeded() || process.status == 2 ? 2 : 1;
   }
@@ -89,6 +98,7 @@ ProgramRun run_program(const Program& program, const config::Config& config, con
     write_executable(program.file, command.arguments[0], config.machine.cu.wave_size, options.progress);
   }
   command.arguments.insert(command.arguments.end(), program.args.begin(), program.args.end());
+  select_opencl_driver(command, temporary / "vendors");
 
   const RunFolder folder(temporary.path());
   folder.write_request(config, options);

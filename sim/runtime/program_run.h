@@ -1,4 +1,4 @@
-// Runs a host program that uses HIP, in a process of its own, on a simulated GPU.
+// Runs a host program that uses HIP or OpenCL, in a process of its own, on a simulated GPU.
 #pragma once
 
 #include <filesystem>

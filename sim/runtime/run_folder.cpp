@@ -69,7 +69,8 @@ void RunFolder::claim() const {
   std::error_code error;
   if (fs::create_directory(path_ / kClaim, error)) return;
   if (error) bad_input("{}: cannot write: {}", path_.string(), error.message());
-  bad_input("a second process of this run uses the GPU; give each its own `lanewise run`");
+  bad_input(
+      "a second process of this run uses the GPU, or one uses both HIP and OpenCL; give each its own `lanewise run`");
 }
 
 void RunFolder::write_result(const stats::Result& result, const config::Config& config) const {

@@ -91,7 +91,9 @@ void add_argument(const LlvmUnit& unit, const llvm::Argument& argument, ir::Kern
                      .offset = static_cast<u32>(round_up(interface.kernarg_bytes, align)),
                      .size = static_cast<u32>(layout.getTypeAllocSize(type))};
   if (arg.name.empty()) arg.name = argument.getName();
-  if (type->isPointerTy()) {
+  if (arg.type_name == "sampler_t") {
+    arg.value_kind = "sampler";  // Only what would use one is refused.
+  } else if (type->isPointerTy()) {
     if (arg.type_name.ends_with("_t")) {
       bad_input("{}: {} has an argument of type {}, which is not supported", unit.name,
                 source_name(*argument.getParent()), arg.type_name);

@@ -16,15 +16,18 @@ namespace {
 namespace fs = std::filesystem;
 
 // Conditions are not evaluated: a file too many costs only a needless run after it changes.
-std::vector<fs::path> included_by(const fs::path& source) {
-  static const llvm::Regex directive("(#[ \t]*include|\\.include|\\.incbin)[ \t]*\"([^\"\n]+)\"");
+std::vector<fs::path> included_by(const fs::path& source, std::vector<std::string> folders) {
+  static const llvm::Regex directive("(#[ \t]*include|\\.include|\\.incbin)[ \t]*[\"<]([^\">\n]+)[\">]");
+  folders.push_back(source.parent_path());
   const std::string text = read_file(source);
   std::vector<fs::path> files;
   llvm::SmallVector<llvm::StringRef> groups;
   for (llvm::StringRef rest = text; directive.match(rest, &groups); rest = rest.substr(groups[0].end() - rest.data())) {
-    std::error_code missing;
-    const fs::path file = fs::canonical(source.parent_path() / groups[2].str(), missing);
-    if (fs::is_regular_file(file, missing)) files.push_back(file);
+    for (const std::string& folder : folders) {
+      std::error_code missing;
+      const fs::path file = fs::canonical(fs::path(folder) / groups[2].str(), missing);
+      if (fs::is_regular_file(file, missing)) files.push_back(file);
+    }
   }
   return files;
 }
@@ -40,23 +43,23 @@ const std::string& Inputs::file(const fs::path& path) {
   return (files_[path] = {runtime::Digest().add((*mapped)->getBuffer()).hex(), written}).digest;
 }
 
-const std::string& Inputs::source(const fs::path& path) {
-  if (const auto known = sources_.find(path); known != sources_.end()) return known->second;
+const std::string& Inputs::source(const fs::path& path, const std::vector<std::string>& folders) {
+  if (const auto known = sources_.find({path, folders}); known != sources_.end()) return known->second;
   runtime::Digest digest;
   digest.add(path.filename().string());
   std::vector<fs::path> files = {path};
   for (size_t next = 0; next < files.size(); ++next) {
     digest.add(file(files[next]));
-    for (fs::path& included : included_by(files[next])) {
+    for (fs::path& included : included_by(files[next], folders)) {
       if (std::ranges::find(files, included) == files.end()) files.push_back(std::move(included));
     }
   }
-  return sources_[path] = digest.hex();
+  return sources_[{path, folders}] = digest.hex();
 }
 
 std::string Inputs::build() {
   std::set<fs::path> files = {lanewise_program(), install_root() / "bin/lanewise-hipcc",
-                              install_root() / "lib/liblanewise_hip.so"};
+                              install_root() / "lib/liblanewise_hip.so", install_root() / "lib/liblanewise_opencl.so"};
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(resource_path("device"))) {
     if (entry.is_regular_file()) files.insert(entry.path());
   }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace lanewise::sweep {
@@ -15,8 +16,9 @@ class Inputs {
  public:
   // These give a digest of contents, which is the same wherever the files are.
   const std::string& file(const std::filesystem::path& path);
-  const std::string& source(const std::filesystem::path& path);  // With the files that it includes in quotes.
-  std::string build();                                           // Lanewise's own programs and device functions.
+  const std::string& source(const std::filesystem::path& path,
+                            const std::vector<std::string>& folders = {});  // With the files that it includes.
+  std::string build();  // Lanewise's own programs and device functions.
 
   // One that has been written since it was read, if there is any.
   std::optional<std::filesystem::path> changed() const;
@@ -29,7 +31,7 @@ class Inputs {
   };
 
   std::map<std::filesystem::path, File> files_;
-  std::map<std::filesystem::path, std::string> sources_;
+  std::map<std::pair<std::filesystem::path, std::vector<std::string>>, std::string> sources_;
 };
 
 // The executable that runs points.

@@ -136,7 +136,7 @@ Plan::Job Plan::read_job(const WorkloadFile& file, const Settings& settings) {
     };
     std::ranges::for_each(list->buffers, add_data, &experiment::BufferSpec::contents);
     std::ranges::for_each(list->expectations, add_data, &experiment::Expectation::contents);
-    return {digest.add(inputs_.source(list->source)).hex(), {.path = list->source}};
+    return {digest.add(inputs_.source(list->source.path, list->source.include_paths)).hex(), list->source};
   }
   runtime::Program program = std::get<runtime::Program>(workload.job);
   program.args.insert(program.args.end(), settings.args.begin(), settings.args.end());
