@@ -1,7 +1,5 @@
 #include "sim/core/cluster.h"
 
-#include <utility>
-
 namespace lanewise::core {
 
 Cluster::Cluster(const config::Machine& machine, u32 xcd, u32 first, u32 count, Cycles& wake)
@@ -11,25 +9,34 @@ Cluster::Cluster(const config::Machine& machine, u32 xcd, u32 first, u32 count, 
   }
 }
 
-void Cluster::begin_launch(LaunchContext& context) {
+void Cluster::begin_launch() {
   scalar_l1_.invalidate();
-  for (const auto& unit : units_) unit->begin_launch(context);
+  for (const auto& unit : units_) unit->begin_launch();
 }
 
-void Cluster::run(Cycles begin, Cycles end) {
+void Cluster::run(Cycles begin, Cycles end, const LaunchContexts& contexts) {
   memory::prefetch(&scalar_l1_);
   for (const auto& unit : units_) memory::prefetch(unit.get());
   scalar_l1_.receive();
-  wake_ = kNever;
+  Cycles wake = kNever;
+  bool has_stores = false;
   for (const auto& unit : units_) {
-    unit->run(begin, end);
-    wake_ = std::min(wake_, unit->next_event());
+    unit->run(begin, end, contexts);
+    wake = std::min(wake, unit->next_event());
+    has_stores |= !unit->stores().empty();
   }
+  wake_ = wake;
+  has_stores_ = has_stores;
 }
 
-void Cluster::take_traffic(stats::MemoryTraffic& sum) {
-  sum[stats::Level::ScalarL1] += std::exchange(scalar_l1_.traffic(), {});
-  for (const auto& unit : units_) sum[stats::Level::VectorL1] += std::exchange(unit->vector_l1().traffic(), {});
+void Cluster::list_stores(std::vector<exec::StoreBuffer*>& stores) const {
+  if (!has_stores_) return;
+  for (const auto& unit : units_) stores.push_back(&unit->stores());
+}
+
+void Cluster::take_traffic(LaunchSlot launch, stats::MemoryTraffic& sum) {
+  sum[stats::Level::ScalarL1] += scalar_l1_.traffic().take(launch);
+  for (const auto& unit : units_) sum[stats::Level::VectorL1] += unit->vector_l1().traffic().take(launch);
 }
 
 }  // namespace lanewise::core

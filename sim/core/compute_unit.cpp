@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace lanewise::core {
 
@@ -10,6 +11,9 @@ using isa::IssueClass;
 using stats::Stall;
 
 namespace {
+
+// Keeps the private memory of overlapping launches apart in the caches.
+constexpr u32 kGroupSlotsPerLaunch = 1 << 18;
 
 std::string_view activity(const ResidentWave& wave) {
   if (wave.at_barrier) return "waits for its work-group";
@@ -20,12 +24,14 @@ std::string_view activity(const ResidentWave& wave) {
 }  // namespace
 
 ComputeUnit::ComputeUnit(const config::Machine& machine, u32 xcd, u32 index, memory::L1Cache& scalar_l1, Cycles& wake)
-    : next_turns_(machine.cu.simds, kNever),
+    : has_datapath_(Datapath::is_needed(machine.cu)),
+      next_turns_(machine.cu.simds, kNever),
       config_(machine.cu),
       dispatch_cycles_(machine.dispatch.latency_cycles),
       placement_{.xcd = xcd, .unit = index, .slot = xcd * machine.gpu.cus_per_xcd + index},
       chip_units_(machine.gpu.cus()),
       wake_(wake),
+      room_(config::target_of(machine)),
       memory_(machine, scalar_l1, wake) {
   // A SIMD has turns often enough to keep its ALU busy, and to let one wave issue at its full rate.
   const u32 passes = ceil_div(config_.wave_size, config_.simd_width);
@@ -48,40 +54,61 @@ ComputeUnit::ComputeUnit(const config::Machine& machine, u32 xcd, u32 index, mem
   }
 }
 
-void ComputeUnit::begin_launch(LaunchContext& context) {
-  context_ = &context;
-  datapath_ = context.datapath ? &*context.datapath : nullptr;
-  waves_per_group_ = context.launch.waves_per_group();
-  free_slots_ = context.waves_per_simd * config_.simds;
-  free_groups_ = context.groups_per_cu;
-  filled_simd_ = config_.simds - 1;
-  memory_.begin_launch(context);
+void ComputeUnit::begin_launch() {
+  room_.restart_turns();
+  memory_.vector_l1().invalidate();
+  full_for_ = 0;
+}
+
+bool ComputeUnit::find_room(const PlacedLaunch& launch) {
+  if (room_.fits_lds(launch.footprint) && free_slots(launch) >= launch.footprint.waves_per_group) return true;
+  full_for_ |= 1U << launch.slot;
+  return false;
+}
+
+u32 ComputeUnit::free_slots(const PlacedLaunch& launch) const {
+  const u32 slots = room_.waves_that_fit(launch.footprint);
+  return slots - std::min(slots, withheld_slots_);
 }
 
 // The group's registers are set up in run(), just before they are used.
-void ComputeUnit::place(u64 group, Cycles time) {
-  free_slots_ -= waves_per_group_;
-  --free_groups_;
-  arrivals_.push_back({group, time});
+void ComputeUnit::place(const PlacedLaunch& launch, u64 position, Cycles time) {
+  const u64 group = launch.launch.group_at(position);
+  const u32 waves = launch.launch.waves_in_group(group);
+  arrivals_.push_back({&launch, group, time, static_cast<u32>(arriving_simds_.size())});
+  room_.add_group(launch.footprint);
+  for (u32 wave = 0; wave < waves; ++wave) arriving_simds_.push_back(room_.add_wave(launch.footprint));
+  withheld_slots_ += launch.footprint.waves_per_group - waves;
   wake_ = std::min(wake_, time);
+}
+
+void ComputeUnit::start_groups() {
+  if (arrivals_.empty()) return;
+  for (const Arrival& arrival : arrivals_) start_group(arrival);
+  arrivals_.clear();
+  arriving_simds_.clear();
+  if (std::exchange(withheld_slots_, 0) > 0) full_for_ = 0;
 }
 
 void ComputeUnit::start_group(const Arrival& arrival) {
   ResidentGroup& group = take_group();
-  group.index = context_->launch.group_at(arrival.group);
-  group.state.start(context_->launch, group.index, {placement_.xcd, placement_.unit, group.slot});
+  const PlacedLaunch& launch = *arrival.launch;
+  group.launch = &launch;
+  group.index = arrival.group;
+  group.state.start(launch.launch, group.index,
+                    {placement_.xcd, placement_.unit, group.slot + launch.slot * kGroupSlotsPerLaunch});
   const std::span<exec::Wave> states = group.state.waves();
-  free_slots_ += waves_per_group_ - states.size();
   group.running = group.resident = states.size();
   group.waves.resize(states.size());
-  if (datapath_) group.datapaths.assign(states.size(), {.cache = OperandCache(config_.operand_cache_registers)});
+  if (has_datapath_) group.datapaths.assign(states.size(), {.cache = OperandCache(config_.operand_cache_registers)});
   for (exec::Wave& state : states) {
-    const u8 simd = emptiest_simd();
+    const u8 simd = arriving_simds_[arrival.first_wave + state.index];
     ResidentWave& wave = group.waves[state.index];
     wave = {.ready_at = arrival.time,
             .pc = state.pc,
             .last_pc = state.pc,
             .simd = simd,
+            .launch = launch.slot,
             .placed_at = arrival.time,
             .state = &state,
             .group = &group};
@@ -102,44 +129,34 @@ ResidentGroup& ComputeUnit::take_group() {
   return group;
 }
 
-// Among equals, the SIMDs take turns.
-u32 ComputeUnit::emptiest_simd() {
-  u32 simd = filled_simd_;
-  u32 fewest = ~0U;
-  for (u32 tried = 0; tried < simds_.size(); ++tried) {
-    simd = simd + 1 == simds_.size() ? 0 : simd + 1;
-    if (simds_[simd].size() >= fewest) continue;
-    fewest = simds_[simd].size();
-    filled_simd_ = simd;
-  }
-  return filled_simd_;
-}
-
+// A wave's slot and registers are free when it ends, but the LDS only when its whole group has.
 void ComputeUnit::retire(ResidentWave& wave, u32 position, Cycles now) {
+  LaunchContext& context = context_of(wave);
+  const PlacedLaunch& launch = *wave.group->launch;
   simds_[wave.simd].remove(position);
   admit_waves(now + 1);
-  ++free_slots_;
-  context_->timing.wave_cycles += now - wave.placed_at;
-  context_->last_wave_end = std::max(context_->last_wave_end, now);
+  room_.remove_wave(launch.footprint, wave.simd);
+  full_for_ = 0;
+  context.timing.wave_cycles += now - wave.placed_at;
+  context.last_wave_end = std::max(context.last_wave_end, now);
   wave.ready_at = now;
   if (--wave.group->resident > 0) return;
-  if (context_->observe_group) report_group(*wave.group, now);
-  ++free_groups_;
-  ++context_->finished_groups;
+  if (launch.is_observed) report_group(*wave.group, now);
+  room_.remove_group(launch.footprint);
+  ++context.finished_groups;
   spare_groups_.push_back(wave.group);
 }
 
 void ComputeUnit::report_group(const ResidentGroup& group, Cycles now) const {
-  std::vector<stats::WaveSpan> waves;
-  for (const ResidentWave& wave : group.waves) waves.push_back({wave.simd, wave.ready_at, wave.executed});
-  context_->observe_group({.id = group.state.id(),
-                           .index = group.index,
-                           .xcd = placement_.xcd,
-                           .unit = placement_.unit,
-                           .begin = group.waves.front().placed_at,
-                           .end = now,
-                           .waves = waves,
-                           .dispatch_id = context_->launch.request().dispatch_id});
+  EndedGroup& ended = context_of(group.waves.front()).ended_groups.emplace_back();
+  ended.span = {.id = group.state.id(),
+                .index = group.index,
+                .xcd = placement_.xcd,
+                .unit = placement_.unit,
+                .begin = group.waves.front().placed_at,
+                .end = now,
+                .dispatch_id = group.launch->launch.request().dispatch_id};
+  for (const ResidentWave& wave : group.waves) ended.waves.push_back({wave.simd, wave.ready_at, wave.executed});
 }
 
 void ComputeUnit::arrive_at_barrier(ResidentWave& wave) {
@@ -162,18 +179,21 @@ void ComputeUnit::release_barrier(ResidentGroup& group, Cycles now) {
   admit_waves(now + 1);
 }
 
-void ComputeUnit::list_wave_pcs(std::vector<exec::Pc>& pcs) const {
+void ComputeUnit::list_wave_pcs(LaunchSlot launch, std::vector<exec::Pc>& pcs) const {
   for (const Simd& simd : simds_) {
-    for (u32 position = 0; position < simd.size(); ++position) pcs.push_back(simd.wave(position).last_pc);
+    for (u32 position = 0; position < simd.size(); ++position) {
+      if (const ResidentWave& wave = simd.wave(position); wave.launch == launch) pcs.push_back(wave.last_pc);
+    }
   }
 }
 
-void ComputeUnit::describe_waves(std::vector<std::string>& lines, size_t most) const {
+void ComputeUnit::describe_waves(LaunchSlot launch, std::vector<std::string>& lines, size_t most) const {
   for (const Simd& simd : simds_) {
     for (u32 position = 0; position < simd.size() && lines.size() < most; ++position) {
       const ResidentWave& wave = simd.wave(position);
+      if (wave.launch != launch) continue;
       lines.push_back(fmt::format("{} {} at {}", wave.group->state.describe(*wave.state), activity(wave),
-                                  context_->launch.program().describe(wave.last_pc)));
+                                  wave.group->state.launch().program().describe(wave.last_pc)));
     }
   }
 }

@@ -19,31 +19,35 @@ class ComputeUnit {
   // `wake` is lowered to the time by which run() must be called.
   ComputeUnit(const config::Machine& machine, u32 xcd, u32 index, memory::L1Cache& scalar_l1, Cycles& wake);
 
-  void begin_launch(LaunchContext& context);
+  void begin_launch();
 
-  bool has_room() const { return free_slots_ >= waves_per_group_ && free_groups_ > 0; }
-  u32 free_slots() const { return free_slots_; }
-  void place(u64 group, Cycles time);
+  bool has_room(const PlacedLaunch& launch) { return (full_for_ >> launch.slot & 1) == 0 && find_room(launch); }
+  u32 free_slots(const PlacedLaunch& launch) const;
+  void place(const PlacedLaunch& launch, u64 position, Cycles time);
 
-  // Issues what is due in [begin, end), without looking at any other unit.
-  void run(Cycles begin, Cycles end);
+  // Issues what is due in [begin, end), without looking at any other unit. Its stores must be applied before it runs
+  // again.
+  void run(Cycles begin, Cycles end, const LaunchContexts& contexts);
   Cycles next_event() const;
 
   exec::StoreBuffer& stores() { return stores_; }
   memory::L1Cache& vector_l1() { return memory_.vector_l1(); }
-  void describe_waves(std::vector<std::string>& lines, size_t most) const;
-  void list_wave_pcs(std::vector<exec::Pc>& pcs) const;
+  void describe_waves(LaunchSlot launch, std::vector<std::string>& lines, size_t most) const;
+  void list_wave_pcs(LaunchSlot launch, std::vector<exec::Pc>& pcs) const;
 
  private:
   struct Arrival {
+    const PlacedLaunch* launch;
     u64 group;
     Cycles time;
+    u32 first_wave;  // In arriving_simds_.
   };
   static constexpr size_t kIssueClasses = static_cast<size_t>(isa::IssueClass::Vmem) + 1;
 
+  bool find_room(const PlacedLaunch& launch);
+  void start_groups();
   void start_group(const Arrival& arrival);
   ResidentGroup& take_group();
-  u32 emptiest_simd();
   void retire(ResidentWave& wave, u32 position, Cycles now);
   void report_group(const ResidentGroup& group, Cycles now) const;
   void arrive_at_barrier(ResidentWave& wave);
@@ -62,15 +66,14 @@ class ComputeUnit {
   bool pass(ResidentWave& wave, WaitCounter& counter);
   Cycles hold(ResidentWave& wave, stats::Stall cause, Cycles until);
   Pipe next_pipe(const ResidentWave& wave) const;
+  LaunchContext& context_of(const ResidentWave& wave) const { return *(*contexts_)[wave.launch]; }
 
   // The first turn of a SIMD that is not before `time`.
   Cycles turn_at(u32 simd, Cycles time) const { return time + ((simd - time) & (turn_cycles_ - 1)); }
 
-  LaunchContext* context_ = nullptr;
-  Datapath* datapath_ = nullptr;
-  u32 waves_per_group_ = 0;
-  u32 free_slots_ = 0;
-  u32 free_groups_ = 0;
+  const LaunchContexts* contexts_ = nullptr;  // Only during run().
+  u32 full_for_ = 0;  // A bit for each launch slot that has found no room since a wave last ended.
+  bool has_datapath_;
   u32 turn_cycles_;   // Between two turns of one SIMD; a power of two.
   u32 issue_cycles_;  // Between two instructions of one wave; a whole number of turns.
   Cycles end_ = 0;
@@ -79,14 +82,16 @@ class ComputeUnit {
   std::vector<Cycles> next_turns_;
   std::vector<Simd> simds_;
   u32 last_simd_ = 0;  // To have had a turn.
-  u32 filled_simd_ = 0;
 
   config::Cu config_;
   u32 dispatch_cycles_;
   exec::Placement placement_;  // Of its first work-group.
   u32 chip_units_;
   Cycles& wake_;
+  Room room_;
   std::vector<Arrival> arrivals_;
+  std::vector<u8> arriving_simds_;             // By wave.
+  u32 withheld_slots_ = 0;                     // A partial group holds a whole one's until it starts.
   std::vector<memory::Completion*> answered_;  // Accesses that parked waves wait for.
   std::vector<std::unique_ptr<ResidentGroup>> groups_;
   std::vector<ResidentGroup*> spare_groups_;

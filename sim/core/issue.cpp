@@ -44,16 +44,17 @@ WaveDatapath& datapath_of(const ResidentWave& wave) { return wave.group->datapat
 
 }  // namespace
 
-void ComputeUnit::run(Cycles begin, Cycles end) {
+void ComputeUnit::run(Cycles begin, Cycles end, const LaunchContexts& contexts) {
+  contexts_ = &contexts;
   end_ = end;
+  stores_.settle();
   memory::prefetch(simds_);
   for (const Simd& simd : simds_) simd.prefetch_slots();
   memory_.begin_quantum(begin, end);
   for (const Simd& simd : simds_) simd.prefetch_waves(end);
   for (memory::Completion* access : answered_) memory::prefetch(static_cast<Outstanding*>(access)->wave);
 
-  for (const Arrival& arrival : arrivals_) start_group(arrival);
-  arrivals_.clear();
+  start_groups();
   for (memory::Completion* access : answered_) {
     ResidentWave& wave = *static_cast<Outstanding*>(access)->wave;
     resume(wave, simds_[wave.simd].position_of(wave));
@@ -124,8 +125,9 @@ Cycles ComputeUnit::free_at(const Simd& simd, Pipe pipe) const {
 
 void ComputeUnit::issue(Simd& simd, u32 position, Pipe pipe, Cycles now) {
   ResidentWave& wave = simd.wave(position);
-  const exec::InstructionInfo& info = context_->infos[wave.pc];
-  stats::Stalls& stalls = context_->timing.instructions[wave.pc].stalls;
+  LaunchContext& context = context_of(wave);
+  const exec::InstructionInfo& info = context.infos[wave.pc];
+  stats::Stalls& stalls = context.timing.instructions[wave.pc].stalls;
   stalls[kBusyCauses[static_cast<size_t>(pipe)]] += now - wave.ready_at;
   stalls[Stall::Issued] += issue_cycles_;
   wave.ready_at = now + issue_cycles_;
@@ -139,8 +141,8 @@ void ComputeUnit::issue(Simd& simd, u32 position, Pipe pipe, Cycles now) {
   ++wave.pc;
   if (pipe == Pipe::Valu) {
     u32 cycles = valu_cycles_[static_cast<size_t>(info.issue)];
-    if (datapath_) [[unlikely]] {
-      cycles = datapath_->compute(wave.last_pc, cycles, datapath_of(wave));
+    if (has_datapath_) [[unlikely]] {
+      cycles = context.datapath->compute(wave.last_pc, cycles, datapath_of(wave));
     }
     simd.valu_free_at = now + cycles;
   } else {
@@ -187,14 +189,15 @@ void ComputeUnit::issue_control(ResidentWave& wave, const exec::InstructionInfo&
 
 // Executes the step at wave.pc at its time, and then as many more as nothing outside the wave can notice.
 void ComputeUnit::execute(ResidentWave& wave, Cycles now) {
+  LaunchContext& context = context_of(wave);
   exec::Wave& state = *wave.state;
   Lead& lead = wave.lead;
   lead.branches_issued = 0;
   u32 branches = 0;
-  if (datapath_) datapath_of(wave).exec = state.exec();
-  const exec::InstructionInfo* info = &context_->infos[state.pc];
+  if (has_datapath_) datapath_of(wave).exec = state.exec();
+  const exec::InstructionInfo* info = &context.infos[state.pc];
   do {
-    context_->executor.step(state, now, stores_);
+    context.executor.step(state, now, stores_);
     lead.instructions += info->step_length;
     switch (info->kind) {
       case StepKind::Arithmetic:
@@ -206,14 +209,14 @@ void ComputeUnit::execute(ResidentWave& wave, Cycles now) {
       case StepKind::Barrier:
       case StepKind::End: return;
       default:
-        memory_.issue(wave, *info, now);
-        if (datapath_) datapath_->load(wave.pc, datapath_of(wave));
+        memory_.issue(context, wave, *info, now);
+        if (has_datapath_) context.datapath->load(wave.pc, datapath_of(wave));
         if (info->direction == exec::Direction::Atomic && info->kind != StepKind::Lds) wave.atomic_results_at = end_;
     }
-    if (datapath_) [[unlikely]] {
+    if (has_datapath_) [[unlikely]] {
       if (state.exec() != datapath_of(wave).exec) return;
     }
-    info = &context_->infos[state.pc];
+    info = &context.infos[state.pc];
   } while (touches_only_its_wave(info->kind) && branches < Lead::kMaxBranches &&
            lead.instructions < Lead::kMaxInstructions);
 }
@@ -234,8 +237,8 @@ bool ComputeUnit::pass(ResidentWave& wave, WaitCounter& counter) {
       return false;
     }
     if (const Cycles held = hold(wave, access.cause, access.time); held > 0) {
-      context_->timing.instructions[access.pc].waited_for += held;
-      context_->timing.instructions[wave.last_pc].add_wait(access.pc, held);
+      context_of(wave).timing.instructions[access.pc].waited_for += held;
+      context_of(wave).timing.instructions[wave.last_pc].add_wait(access.pc, held);
     }
     counter.pop();
     memory_.release(access);
@@ -247,13 +250,13 @@ bool ComputeUnit::pass(ResidentWave& wave, WaitCounter& counter) {
 // Keeps the wave until its SIMD's first turn from `until` on. Returns the cycles charged to its last instruction.
 Cycles ComputeUnit::hold(ResidentWave& wave, Stall cause, Cycles until) {
   const Cycles held = turn_at(wave.simd, std::max(until, wave.ready_at)) - wave.ready_at;
-  context_->timing.instructions[wave.last_pc].stalls[cause] += held;
+  context_of(wave).timing.instructions[wave.last_pc].stalls[cause] += held;
   wave.ready_at += held;
   return held;
 }
 
 Pipe ComputeUnit::next_pipe(const ResidentWave& wave) const {
-  return wave.ending ? Pipe::None : pipe_of(context_->infos[wave.pc].issue);
+  return wave.ending ? Pipe::None : pipe_of(context_of(wave).infos[wave.pc].issue);
 }
 
 }  // namespace lanewise::core

@@ -34,11 +34,6 @@ MemoryUnit::MemoryUnit(const config::Machine& machine, memory::L1Cache& scalar_l
       scalar_pipe_(scalar_l1, 1),  // Only lgkmcnt bounds it, so its room is never asked for.
       vector_pipe_(vector_l1_, machine.vector_l1.instruction_queue) {}
 
-void MemoryUnit::begin_launch(LaunchContext& context) {
-  context_ = &context;
-  vector_l1_.invalidate();
-}
-
 void MemoryUnit::begin_quantum(Cycles begin, Cycles end) {
   end_ = end;
   vector_l1_.receive();
@@ -46,7 +41,8 @@ void MemoryUnit::begin_quantum(Cycles begin, Cycles end) {
   scalar_pipe_.advance(begin, end);
 }
 
-void MemoryUnit::issue(ResidentWave& wave, const exec::InstructionInfo& info, Cycles now) {
+void MemoryUnit::issue(LaunchContext& context, ResidentWave& wave, const exec::InstructionInfo& info, Cycles now) {
+  context_ = &context;
   switch (info.kind) {
     case StepKind::Lds: return issue_lds(wave, info, now);
     case StepKind::ScalarMemory: return issue_scalar(wave, info, now);
@@ -91,7 +87,8 @@ void MemoryUnit::issue_scalar(ResidentWave& wave, const exec::InstructionInfo& i
   const memory::LineAccess each = {.completion = &track(wave, Stall::WaitSmem, now),
                                    .operation = operation_of(info.direction),
                                    .bypass = info.sc0,
-                                   .bytes = static_cast<u16>(info.lane_bytes / count)};
+                                   .bytes = static_cast<u16>(info.lane_bytes / count),
+                                   .launch = wave.launch};
   scalar_pipe_.push(each, {lines.data(), count}, now, 1);
   scalar_pipe_.advance(now, end_);
   context_->timing.instructions[wave.pc].lines += count;
@@ -109,7 +106,8 @@ void MemoryUnit::issue_vector(ResidentWave& wave, const exec::InstructionInfo& i
   memory::LineAccess each = {.completion = &track(wave, Stall::WaitVmem, now),
                              .operation = operation_of(info.direction),
                              .bypass = info.sc1,
-                             .bytes = static_cast<u16>(std::min(bytes_per_line, line_bytes_))};
+                             .bytes = static_cast<u16>(std::min(bytes_per_line, line_bytes_)),
+                             .launch = wave.launch};
   // Atomics on distinct adjacent words run side by side. Others are taken to collide.
   if (info.direction == Direction::Atomic) each.atomics = access.contiguous ? 1 : bytes_per_line / info.lane_bytes;
   const u32 data_cycles = ceil_div(access.bytes * vector_ticks_per_byte_, memory::kTicksPerCycle);

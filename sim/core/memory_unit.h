@@ -11,7 +11,6 @@ class MemoryUnit {
  public:
   MemoryUnit(const config::Machine& machine, memory::L1Cache& scalar_l1, Cycles& wake);
 
-  void begin_launch(LaunchContext& context);
   void begin_quantum(Cycles begin, Cycles end);
   Cycles next_event() const { return std::min(vector_pipe_.next_event(), scalar_pipe_.next_event()); }
 
@@ -20,7 +19,7 @@ class MemoryUnit {
   Cycles vector_room_at() const { return vector_pipe_.room_at(); }
 
   // Starts the access of the step just executed, at wave.pc, and adds it to the wave's counters.
-  void issue(ResidentWave& wave, const exec::InstructionInfo& info, Cycles now);
+  void issue(LaunchContext& context, ResidentWave& wave, const exec::InstructionInfo& info, Cycles now);
   void release(Outstanding& record) { pool_.give_back(record); }
 
   memory::L1Cache& vector_l1() { return vector_l1_; }
@@ -32,7 +31,7 @@ class MemoryUnit {
   void issue_vector(ResidentWave& wave, const exec::InstructionInfo& info, Cycles now);
   void issue_cache_control(ResidentWave& wave, const exec::InstructionInfo& info, Cycles now);
 
-  LaunchContext* context_ = nullptr;
+  LaunchContext* context_ = nullptr;  // Of the instruction being issued.
   Cycles end_ = 0;
   Cycles lds_free_at_ = 0;
   u32 wave_size_;

@@ -21,6 +21,7 @@ struct Lead {
   std::array<exec::Pc, kMaxBranches> targets = {};
 };
 
+struct PlacedLaunch;
 struct ResidentGroup;
 
 struct alignas(64) ResidentWave {
@@ -31,6 +32,7 @@ struct alignas(64) ResidentWave {
   exec::Pc pc = 0;      // The next instruction to issue.
   exec::Pc last_pc = 0;
   u8 simd = 0;
+  memory::LaunchSlot launch = 0;
   bool at_barrier = false;
   bool over_limit = false;
   bool ending = false;  // Past s_endpgm.
@@ -47,6 +49,7 @@ struct alignas(64) ResidentWave {
 
 struct ResidentGroup {
   exec::WorkGroup state;
+  const PlacedLaunch* launch = nullptr;
   std::vector<ResidentWave> waves;
   std::vector<WaveDatapath> datapaths;  // One for each wave, if the launch has a Datapath.
   u64 index = 0;                        // In the launch.

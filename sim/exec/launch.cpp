@@ -120,6 +120,11 @@ std::array<u32, 3> Launch::group_shape(const std::array<u32, 3>& id) const {
   return shape;
 }
 
+u32 Launch::waves_in_group(u64 index) const {
+  const std::array<u32, 3> shape = group_shape(group_id(index));
+  return ceil_div(shape[0] * shape[1] * shape[2], program_.wave_size());
+}
+
 std::vector<u8> Launch::kernarg_segment() const {
   std::vector<u8> bytes = request_.arguments;
   bytes.resize(kernel().kernarg_bytes);

@@ -68,6 +68,7 @@ class Launch {
   // Groups are numbered with x running fastest.
   std::array<u32, 3> group_id(u64 index) const;
   std::array<u32, 3> group_shape(const std::array<u32, 3>& id) const;
+  u32 waves_in_group(u64 index) const;
 
   Pc entry() const { return entry_; }
   RegisterCounts registers() const { return registers_; }

@@ -8,23 +8,38 @@
 namespace lanewise::exec {
 namespace {
 
+// Parts own whole pages, so none splits an atomic or a line of the host's cache.
+constexpr u64 kPageBytes = 4096;
+
+bool owns(StoreBuffer::Part part, u64 address) {
+  const u32 scattered = static_cast<u32>(address / kPageBytes) * 0x9E37'79B1;
+  return u64{scattered} * part.count >> 32 == part.index;
+}
+
+bool is_in_one_page(u64 low, u64 high) { return low / kPageBytes == (high - 1) / kPageBytes; }
+
 template <class T>
-void execute_as(const StoreBuffer::Atomic& atomic, u8* target) {
+u64 combine_as(const StoreBuffer::Atomic& atomic, u8* target) {
   T old = 0;
   std::memcpy(&old, target, sizeof old);
   const T value = static_cast<T>(atomic.op->memory.combine(old, atomic.data, atomic.compare));
   std::memcpy(target, &value, sizeof value);
+  return old;
+}
+
+u64 combine(const StoreBuffer::Atomic& atomic, u8* target) {
+  return atomic.op->memory.bytes == 8 ? combine_as<u64>(atomic, target) : combine_as<u32>(atomic, target);
+}
+
+void return_result(const StoreBuffer::Atomic& atomic, u64 old) {
   if (atomic.result == nullptr) return;
   atomic.result[0] = static_cast<u32>(old);
-  if constexpr (sizeof old == 8) atomic.result[atomic.stride] = old >> 32;
+  if (atomic.op->memory.bytes == 8) atomic.result[atomic.stride] = old >> 32;
 }
 
 }  // namespace
 
-void execute_atomic(const StoreBuffer::Atomic& atomic, u8* target) {
-  if (atomic.op->memory.bytes == 8) return execute_as<u64>(atomic, target);
-  execute_as<u32>(atomic, target);
-}
+void execute_atomic(const StoreBuffer::Atomic& atomic, u8* target) { return_result(atomic, combine(atomic, target)); }
 
 void StoreBuffer::begin_batch(u64 time, u64 low, u64 high) {
   // The unit's loads have seen its writes in the order of execution, so memory must get them in that order too.
@@ -58,9 +73,7 @@ void StoreBuffer::read(const DeviceMemory& memory, u64 address, u8* to, u32 byte
       const u64 end = std::min(high, write.address + write.bytes);
       if (begin >= end) continue;
       if (write.is_atomic) {
-        Atomic preview = atomics_[write.data];
-        preview.result = nullptr;
-        execute_atomic(preview, &window[begin - low]);
+        combine(atomics_[write.data], &window[begin - low]);
       } else {
         std::memcpy(&window[begin - low], &data_[write.data + (begin - write.address)], end - begin);
       }
@@ -69,21 +82,29 @@ void StoreBuffer::read(const DeviceMemory& memory, u64 address, u8* to, u32 byte
   std::memcpy(to, &window[address - low], bytes);
 }
 
-void StoreBuffer::apply(const Batch& batch, DeviceMemory& memory) const {
-  for (u32 index = batch.first_write; index < batch.end_write; ++index) {
-    const Write& write = writes_[index];
-    u8* target = memory.find(write.address, write.bytes);
-    if (write.is_atomic) {
-      execute_atomic(atomics_[write.data], target);
-    } else if (write.bytes == 4) {
-      std::memcpy(target, &data_[write.data], 4);  // Scattered dwords are common, and this size needs no call.
-    } else {
-      std::memcpy(target, &data_[write.data], write.bytes);
-    }
+void StoreBuffer::apply(const Write& write, u8* target, u32 skipped, u32 bytes) {
+  if (write.is_atomic) {
+    Atomic& atomic = atomics_[write.data];
+    atomic.data = combine(atomic, target);
+  } else if (bytes == 4) {
+    std::memcpy(target + skipped, &data_[write.data + skipped], 4);  // Scattered dwords are common, and need no call.
+  } else {
+    std::memcpy(target + skipped, &data_[write.data + skipped], bytes);
   }
 }
 
-void StoreBuffer::clear() {
+// No write is longer than a page.
+void StoreBuffer::apply(const Batch& batch, DeviceMemory& memory, Part part) {
+  for (const Write& write : std::span(writes_).subspan(batch.first_write, batch.end_write - batch.first_write)) {
+    const u32 in_first_page = std::min<u64>(write.bytes, kPageBytes - write.address % kPageBytes);
+    const u32 begin = owns(part, write.address) ? 0 : in_first_page;
+    const u32 end = owns(part, write.address + write.bytes - 1) ? write.bytes : in_first_page;
+    if (begin < end) apply(write, memory.find(write.address, write.bytes), begin, end - begin);
+  }
+}
+
+void StoreBuffer::return_results_and_clear() {
+  for (const Atomic& atomic : atomics_) return_result(atomic, atomic.data);
   low_ = ~u64{0};
   high_ = 0;
   batches_.clear();
@@ -92,15 +113,22 @@ void StoreBuffer::clear() {
   data_used_ = 0;
 }
 
-void StoreBuffer::commit(std::span<StoreBuffer* const> units, DeviceMemory& memory) {
+void StoreBuffer::apply(std::span<StoreBuffer* const> units, DeviceMemory& memory, Part part) {
   std::vector<std::tuple<u64, u32, u32>> order;  // Time, unit, batch.
   for (u32 unit = 0; unit < units.size(); ++unit) {
     const std::vector<Batch>& batches = units[unit]->batches_;
-    for (u32 batch = 0; batch < batches.size(); ++batch) order.emplace_back(batches[batch].time, unit, batch);
+    for (u32 index = 0; index < batches.size(); ++index) {
+      const Batch& batch = batches[index];
+      if (!is_in_one_page(batch.low, batch.high) || owns(part, batch.low)) order.emplace_back(batch.time, unit, index);
+    }
   }
   std::ranges::sort(order);
-  for (const auto& [time, unit, batch] : order) units[unit]->apply(units[unit]->batches_[batch], memory);
-  for (StoreBuffer* unit : units) unit->clear();
+  for (const auto& [time, unit, batch] : order) units[unit]->apply(units[unit]->batches_[batch], memory, part);
+}
+
+void StoreBuffer::commit(std::span<StoreBuffer* const> units, DeviceMemory& memory) {
+  apply(units, memory, Part());
+  for (StoreBuffer* unit : units) unit->settle();
 }
 
 }  // namespace lanewise::exec

@@ -15,7 +15,7 @@ class StoreBuffer {
   // An atomic's operands for one lane.
   struct Atomic {
     isa::Opcode op = nullptr;
-    u64 data = 0;
+    u64 data = 0;  // Once applied, the old value.
     u64 compare = 0;
     u32* result = nullptr;  // The lane of the register that takes the old value, if any.
     u32 stride = 0;         // From there to the same lane of the next register.
@@ -27,6 +27,18 @@ class StoreBuffer {
   // and write their results to their waves' registers: until then such a wave must not pass a wait for the atomic, and
   // its WorkGroup must not be restarted. Empty buffers may be left out.
   static void commit(std::span<StoreBuffer* const> units, DeviceMemory& memory);
+
+  // One of `count` shares of the address space.
+  struct Part {
+    u32 index = 0;
+    u32 count = 1;
+  };
+  // A commit in two halves, for several host threads. First every part is applied, in any order or all at once. Then
+  // each buffer is settled, which gives the atomics' results to the registers and empties it.
+  static void apply(std::span<StoreBuffer* const> units, DeviceMemory& memory, Part part);
+  void settle() {
+    if (!empty()) return_results_and_clear();
+  }
 
   // The rest is for the executor. A batch is one instruction's writes, all mapped and within [low, high).
   void begin_batch(u64 time, u64 low, u64 high);
@@ -64,8 +76,9 @@ class StoreBuffer {
   };
 
   bool any_batch_overlaps(u64 low, u64 high) const;
-  void apply(const Batch& batch, DeviceMemory& memory) const;
-  void clear();
+  void apply(const Batch& batch, DeviceMemory& memory, Part part);
+  void apply(const Write& write, u8* target, u32 skipped, u32 bytes);
+  void return_results_and_clear();
 
   u64 low_ = ~u64{0};
   u64 high_ = 0;

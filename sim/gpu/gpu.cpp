@@ -43,7 +43,7 @@ class Simulation {
  public:
   Simulation(const config::Machine& machine, const GpuOptions& options) : context_(new sc_core::sc_simcontext) {
     const CurrentContext current(context_.get());
-    chip_ = std::make_unique<Chip>("gpu", quantum_, machine, options);
+    chip_ = std::make_unique<Chip>("gpu", machine, options);
   }
 
   ~Simulation() {
@@ -52,9 +52,12 @@ class Simulation {
     context_.reset();
   }
 
-  Cycles run(core::LaunchContext& launch, Cycles start, Cycles deadline) {
+  void add(std::unique_ptr<RunningLaunch> launch) { chip_->add(std::move(launch)); }
+  bool is_idle() const { return chip_->is_idle(); }
+
+  std::vector<Finished> run(Cycles until) {
     const CurrentContext current(context_.get());
-    return chip_->run(launch, start, deadline);
+    return chip_->run(until);
   }
 
   void pass_through_caches(const Transfer& transfer) {
@@ -65,7 +68,6 @@ class Simulation {
 
  private:
   std::unique_ptr<sc_core::sc_simcontext> context_;
-  Quantum quantum_;
   std::unique_ptr<Chip> chip_;
 };
 
@@ -94,19 +96,20 @@ struct Gpu::State {
 
   Cycles next_end() const { return endings.empty() ? kNever : endings.begin()->first.first; }
 
+  // Runs the chip until no launch can end sooner than what is known to end next.
   void simulate(Cycles until) {
-    while (!launches.empty() && launches.front().start < std::min(until, next_end())) {
-      core::LaunchContext& context = *launches.front().context;
-      const Cycles start = std::max(launches.front().start, chip_free_at);
-      const Cycles limit = options.max_cycles;
-      const Cycles deadline = limit == 0 ? kNever : start + std::min(limit - kernel_cycles, kNever - start);
-      context.last_wave_end = start;
-      chip_free_at = simulation().run(context, start, deadline);
-      kernel_cycles += chip_free_at - start;
-      context.timing.cycles += chip_free_at - start;
-      end_at({launches.front().ticket, start, chip_free_at, context.executor.statistics()});
-      launches.pop_front();
+    while (built && !built->is_idle()) {
+      std::vector<Finished> ended = built->run(std::min(until, next_end()));
+      if (ended.empty()) return;
+      for (Finished& finished : ended) {
+        kernel_cycles += finished.end - finished.begin;
+        end_at(std::move(finished));
+      }
     }
+  }
+
+  Cycles cycles_left() const {
+    return options.max_cycles == 0 ? kNever : options.max_cycles - std::min(options.max_cycles, kernel_cycles);
   }
 
   std::optional<Finished> finish_next(Cycles until) {
@@ -132,27 +135,18 @@ struct Gpu::State {
 
   void drop_everything() {
     built.reset();
-    launches.clear();
     endings.clear();
     unreported.clear();
     engines = {};
   }
-
-  struct Queued {
-    Ticket ticket;
-    Cycles start;
-    std::unique_ptr<core::LaunchContext> context;
-  };
 
   config::Machine machine;
   GpuOptions options;
   exec::ThreadPool one_thread;
   Cycles now = 0;
   Cycles kernel_cycles = 0;
-  Cycles chip_free_at = 0;
   Ticket tickets = 0;
   std::array<Cycles, kCopyEngines> engines = {};  // When each is free.
-  std::deque<Queued> launches;
   std::map<std::pair<Cycles, Ticket>, Ending> endings;
   std::deque<Finished> unreported;
   std::unique_ptr<Simulation> built;  // Null until needed, and after a failure.
@@ -170,16 +164,15 @@ Gpu::~Gpu() = default;
 Ticket Gpu::start(const exec::Launch& launch, stats::Timing& timing, Cycles earliest,
                   stats::GroupObserver observe_group) {
   State& state = *state_;
-  const Cycles start = state.launch_start(launch, earliest);
-  auto context = std::make_unique<core::LaunchContext>(state.machine, launch, timing);
-  context->observe_group = state.options.observe_group;
-  if (observe_group) {
-    context->observe_group = [own = std::move(observe_group), &state](const stats::GroupSpan& group) {
-      if (state.options.observe_group) state.options.observe_group(group);
-      own(group);
-    };
-  }
-  state.launches.push_back({++state.tickets, start, std::move(context)});
+  const exec::FloatScope float_scope;
+  const exec::ThreadPool::Stopwatch stopwatch(*state.options.threads);
+  auto running = std::make_unique<RunningLaunch>(state.machine, launch, timing, state.options.threads->size());
+  running->ticket = ++state.tickets;
+  running->start = state.launch_start(launch, earliest);
+  running->most_cycles = state.cycles_left();
+  running->add_observer(state.options.observe_group);
+  running->add_observer(std::move(observe_group));
+  state.simulation().add(std::move(running));
   return state.tickets;
 }
 
@@ -243,9 +236,8 @@ f64 Gpu::record_event() { return seconds(wait(start_event()).end); }
 
 void Gpu::skip(const exec::Launch& launch, Cycles cycles) {
   State& state = *state_;
-  const Cycles limit = state.options.max_cycles;
-  if (limit != 0 && cycles > limit - state.kernel_cycles) {
-    fault("kernel {}: the run has passed sim.max_cycles ({})", launch.kernel().name, limit);
+  if (cycles > state.cycles_left()) {
+    fault("kernel {}: the run has passed sim.max_cycles ({})", launch.kernel().name, state.options.max_cycles);
   }
   state.kernel_cycles += cycles;
   const Cycles start = state.launch_start(launch, 0);

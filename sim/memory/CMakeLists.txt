@@ -1,1 +1,1 @@
-lanewise_library(memory USES lanewise_config lanewise_stats PkgConfig::SystemC)
+lanewise_library(memory USES lanewise_config lanewise_exec lanewise_stats PkgConfig::SystemC)

@@ -1,50 +1,102 @@
 #include "sim/memory/fabric.h"
 
+#include <algorithm>
 #include <bit>
+#include <chrono>
+#include <span>
 #include <utility>
 
 #include "isa/error.h"
 
 namespace lanewise::memory {
+namespace {
+
+constexpr auto kHostTimePerTransfer = std::chrono::nanoseconds(30);
+
+}  // namespace
 
 Fabric::Fabric(const sc_core::sc_module_name& name, const config::Machine& machine, std::vector<L2Cache*> caches,
-               MemoryModel& memory)
+               MemoryModel& memory, exec::ThreadPool& threads)
     : sc_module(name),
       l2_(machine.l2),
       line_bytes_(machine.gpu.line_bytes),
       period_(clock_period(machine.gpu)),
       caches_(std::move(caches)),
       memory_(memory),
+      channels_(std::max(memory.independent_channels(), 1U)),
+      threads_(threads),
       socket_("socket"),
+      links_(std::min(threads.size(), channels_.value())),
       line_data_(line_bytes_) {
   socket_.bind(memory.socket());
-  payload_.set_data_ptr(line_data_.data());
-  payload_.set_data_length(line_bytes_);
-  payload_.set_streaming_width(line_bytes_);
+  for (Link& link : links_) {
+    link.mailboxes.resize(caches_.size());
+    link.payload.set_data_ptr(line_data_.data());
+    link.payload.set_data_length(line_bytes_);
+    link.payload.set_streaming_width(line_bytes_);
+  }
+  split_memory();
+}
+
+void Fabric::split_memory() { links_in_use_ = std::min<u32>(threads_.threads_for(exchange_loop_), links_.size()); }
+
+void Fabric::collect(u32 xcd) {
+  const std::vector<Transfer>& transfers = caches_[xcd]->transfers();
+  if (links_in_use_ == 1) {
+    links_[0].mailboxes[xcd].transfers = transfers;
+    return;
+  }
+  for (const Transfer& transfer : transfers) {
+    links_[spread(transfer.line, channels_) * links_in_use_ / channels_].mailboxes[xcd].transfers.push_back(transfer);
+  }
 }
 
 void Fabric::exchange() {
-  transfers_.clear();
-  for (L2Cache* cache : caches_)
-    transfers_.insert(transfers_.end(), cache->transfers().begin(), cache->transfers().end());
-  if (transfers_.empty()) return;
-  send();
-  for (const Transfer& transfer : transfers_) caches_[transfer.xcd]->complete(transfer);
-  for (L2Cache* cache : caches_) cache->finish_quantum();
+  threads_.run(exchange_loop_, links_in_use_, [&](u32 index, u32) {
+    Link& link = links_[index];
+    send(link);
+    for (const Transfer& transfer : link.transfers) link.mailboxes[transfer.xcd].transfers.push_back(transfer);
+  });
 }
 
-Cycles Fabric::write_back(Cycles time) {
-  transfers_.clear();
-  for (L2Cache* cache : caches_) cache->write_back(time, transfers_);
-  for (u32 xcd = 0; xcd < caches_.size(); ++xcd) {
-    if (!l2_.keep_between_launches) caches_[xcd]->clear();
-    for (const Transfer& transfer : transfers_) {
-      if (transfer.xcd != xcd) caches_[xcd]->remove(transfer.line);
-    }
+void Fabric::deliver(u32 xcd) {
+  for (Link& link : std::span(links_).first(links_in_use_)) {
+    for (const Transfer& transfer : link.mailboxes[xcd].transfers) caches_[xcd]->complete(transfer);
+    link.mailboxes[xcd].transfers.clear();
   }
-  if (transfers_.empty()) return time;
-  send();
-  return std::ranges::max(transfers_, {}, &Transfer::time).time;
+  caches_[xcd]->finish_quantum();
+}
+
+Cycles Fabric::write_back(LaunchSlot launch, Cycles time) {
+  const u32 xcds = caches_.size();
+  threads_.run(clean_loop_, xcds, [&](u32 xcd, u32) { caches_[xcd]->write_back(launch, time); });
+  size_t count = 0;
+  for (L2Cache* cache : caches_) count += cache->transfers().size();
+  exchange_loop_.work = kHostTimePerTransfer * count;
+  split_memory();
+
+  exec::ThreadPool::Loop drop_loop = exchange_loop_;
+  threads_.run(drop_loop, xcds, [&](u32 xcd, u32) {
+    collect(xcd);
+    drop_stale_lines(xcd);
+  });
+  for (L2Cache* cache : caches_) cache->transfers().clear();
+  std::vector<Cycles> ends(links_in_use_, time);
+  threads_.run(exchange_loop_, links_in_use_, [&](u32 index, u32) {
+    send(links_[index]);
+    const std::vector<Transfer>& sent = links_[index].transfers;
+    if (!sent.empty()) ends[index] = std::ranges::max(sent, {}, &Transfer::time).time;
+  });
+  return std::ranges::max(ends);
+}
+
+void Fabric::drop_stale_lines(u32 xcd) {
+  L2Cache& cache = *caches_[xcd];
+  if (!l2_.keep_between_launches) return cache.clear();
+  for (L2Cache* writer : caches_) {
+    if (writer == &cache) continue;
+    for (const Transfer& transfer : writer->transfers()) cache.remove(transfer.line);
+  }
 }
 
 void Fabric::overwrite(u64 address, u64 bytes) {
@@ -62,32 +114,39 @@ void Fabric::overwrite(u64 address, u64 bytes) {
   }
 }
 
-void Fabric::send() {
-  order_.sort(transfers_);
-  batch_.transfers = transfers_;
-  batch_.served = false;
-  payload_.set_command(tlm::TLM_IGNORE_COMMAND);
-  payload_.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
-  payload_.set_extension(&batch_);
+// Empties the link's mailboxes, and leaves the answers in its `transfers`.
+void Fabric::send(Link& link) {
+  link.transfers.clear();
+  for (Mailbox& mailbox : link.mailboxes) {
+    link.transfers.insert(link.transfers.end(), mailbox.transfers.begin(), mailbox.transfers.end());
+    mailbox.transfers.clear();
+  }
+  if (link.transfers.empty()) return;
+  link.order.sort(link.transfers);
+  link.batch.transfers = link.transfers;
+  link.batch.served = false;
+  link.payload.set_command(tlm::TLM_IGNORE_COMMAND);
+  link.payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
+  link.payload.set_extension(&link.batch);
   sc_core::sc_time delay;
-  socket_->b_transport(payload_, delay);
-  payload_.clear_extension(&batch_);
-  if (batch_.served) return;
-  for (Transfer& transfer : transfers_) send_line(transfer);
+  socket_->b_transport(link.payload, delay);
+  link.payload.clear_extension(&link.batch);
+  if (link.batch.served) return;
+  for (Transfer& transfer : link.transfers) send_line(link.payload, transfer);
 }
 
 // SystemC's time is never past the transfers that are being sent, as a quantum is served at its beginning.
-void Fabric::send_line(Transfer& transfer) {
+void Fabric::send_line(tlm::tlm_generic_payload& payload, Transfer& transfer) {
   const u64 now = sc_core::sc_time_stamp().value();
   const u64 sent = std::max<u64>(now, transfer.time * period_.value());
   sc_core::sc_time delay = sc_core::sc_time::from_value(sent - now);
-  payload_.set_command(transfer.write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
-  payload_.set_address(u64{transfer.line} * line_bytes_);
-  payload_.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
-  socket_->b_transport(payload_, delay);
-  if (payload_.is_response_error()) {
-    fault("the memory model answered {} at physical address {:#x}", payload_.get_response_string(),
-          payload_.get_address());
+  payload.set_command(transfer.write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
+  payload.set_address(u64{transfer.line} * line_bytes_);
+  payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
+  socket_->b_transport(payload, delay);
+  if (payload.is_response_error()) {
+    fault("the memory model answered {} at physical address {:#x}", payload.get_response_string(),
+          payload.get_address());
   }
   transfer.time = std::max(transfer.time, ceil_div(now + delay.value(), period_.value()));
 }

@@ -55,7 +55,7 @@ Cycles L1Cache::access(u64 address, const LineAccess& access, Cycles time, Cycle
 }
 
 void L1Cache::hit(const LineAccess& access, Line line, u16 slot, Cycles time) {
-  traffic_.count(true, access.bytes);
+  traffic_[access.launch].count(true, access.bytes);
   const Cycles earliest = time + shape_.hit_cycles;
   const Cycles arrival = misses_.arrival(line, slot);
   if (arrival == kNever) {
@@ -66,7 +66,7 @@ void L1Cache::hit(const LineAccess& access, Line line, u16 slot, Cycles time) {
 }
 
 u16 L1Cache::send(u64 address, const LineAccess& access, Line fill, Cycles time) {
-  traffic_.count(false, access.bytes);
+  traffic_[access.launch].count(false, access.bytes);
   // Reads bring whole lines; writes and atomics travel in halves.
   const u16 bytes = access.operation == Operation::Read || access.bytes > shape_.line_bytes / 2 ? shape_.line_bytes
                                                                                                 : shape_.line_bytes / 2;
@@ -79,7 +79,8 @@ u16 L1Cache::send(u64 address, const LineAccess& access, Line fill, Cycles time)
                             .slot = slot,
                             .bytes = bytes,
                             .atomics = access.atomics,
-                            .operation = access.operation});
+                            .operation = access.operation,
+                            .launch = access.launch});
   return slot;
 }
 

@@ -30,6 +30,7 @@ struct LineAccess {
   bool bypass = false;  // A read that must see other compute units' writes.
   u16 bytes = 0;
   u8 atomics = 0;
+  LaunchSlot launch = 0;
 };
 
 class L1Cache {
@@ -59,7 +60,7 @@ class L1Cache {
   void invalidate() { tags_.clear(); }
 
   Port& port() { return port_; }
-  stats::Traffic& traffic() { return traffic_; }
+  TrafficByLaunch& traffic() { return traffic_; }
 
  private:
   struct Waiter {
@@ -81,7 +82,7 @@ class L1Cache {
   std::vector<Completion*> senders_;  // By slot of the miss queue.
   std::vector<Waiter> waiters_;       // Hits on lines whose time of arrival is not known yet.
   Port port_;
-  stats::Traffic traffic_;
+  TrafficByLaunch traffic_;
 };
 
 }  // namespace lanewise::memory

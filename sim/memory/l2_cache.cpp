@@ -1,10 +1,8 @@
 #include "sim/memory/l2_cache.h"
 
-#include <utility>
-
 namespace lanewise::memory {
 
-L2Cache::L2Cache(const config::Machine& machine, u32 xcd) {
+L2Cache::L2Cache(const config::Machine& machine, u32 xcd) : channel_count_(machine.l2.channels) {
   channels_.reserve(machine.l2.channels);
   for (u32 index = 0; index < machine.l2.channels; ++index) channels_.emplace_back(machine, xcd, index);
 }
@@ -43,17 +41,17 @@ void L2Cache::finish_quantum() {
   for (L2Channel& channel : channels_) channel.answer_waiters(ports_);
 }
 
-void L2Cache::write_back(Cycles time, std::vector<Transfer>& to_memory) {
-  for (L2Channel& channel : channels_) channel.write_back(time, to_memory);
+void L2Cache::write_back(LaunchSlot launch, Cycles time) {
+  for (L2Channel& channel : channels_) channel.write_back(launch, time, transfers_);
 }
 
 void L2Cache::clear() {
   for (L2Channel& channel : channels_) channel.tags().clear();
 }
 
-stats::Traffic L2Cache::take_traffic() {
+stats::Traffic L2Cache::take_traffic(LaunchSlot launch) {
   stats::Traffic sum;
-  for (L2Channel& channel : channels_) sum += std::exchange(channel.traffic(), {});
+  for (L2Channel& channel : channels_) sum += channel.traffic().take(launch);
   return sum;
 }
 

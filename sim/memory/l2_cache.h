@@ -22,14 +22,16 @@ class L2Cache {
   void finish_quantum();
   Cycles next_event() const { return next_event_; }
 
-  void write_back(Cycles time, std::vector<Transfer>& to_memory);
+  // Puts the dirty lines in transfers(), for the caller to clear.
+  void write_back(LaunchSlot launch, Cycles time);
   void remove(Line line) { channel_of(line).tags().remove(line); }
   void clear();
-  stats::Traffic take_traffic();
+  stats::Traffic take_traffic(LaunchSlot launch);
 
  private:
-  L2Channel& channel_of(Line line) { return channels_[spread(line, channels_.size())]; }
+  L2Channel& channel_of(Line line) { return channels_[spread(line, channel_count_)]; }
 
+  Divisor channel_count_;
   std::vector<Port*> ports_;
   std::vector<L2Channel> channels_;
   std::vector<Request> arrivals_;

@@ -29,7 +29,7 @@ void L2Channel::serve(Cycles begin, Cycles end, std::span<Port* const> ports, st
       next_event_ = start == kNever ? end : start;
       if (start >= end) return;
     }
-    traffic_.count(state != nullptr, request.bytes);
+    traffic_[request.launch].count(state != nullptr, request.bytes);
     bank_.take(start, duration(request));
     if (!state) state = &allocate(set, request, start, to_memory);
     if (request.operation != Operation::Read) {
@@ -56,13 +56,14 @@ void L2Channel::answer_waiters(std::span<Port* const> ports) {
   waiters_.clear();
 }
 
-void L2Channel::write_back(Cycles time, std::vector<Transfer>& to_memory) {
+void L2Channel::write_back(LaunchSlot launch, Cycles time, std::vector<Transfer>& to_memory) {
   if (!has_dirty_lines_) return;
   has_dirty_lines_ = false;
   std::vector<Line> dirty;
   tags_.clean(dirty);
   for (const Line line : dirty) {
-    to_memory.push_back({.time = fabric_.take(time, fabric_line_ticks_), .line = line, .write = true, .xcd = xcd_});
+    to_memory.push_back(
+        {.time = fabric_.take(time, fabric_line_ticks_), .line = line, .write = true, .launch = launch, .xcd = xcd_});
   }
 }
 
@@ -76,17 +77,17 @@ LineState& L2Channel::allocate(CacheSet set, const Request& request, Cycles star
   if (request.operation == Operation::Write) {
     state.arrived = 1;
   } else {
-    state.miss_slot = send(request.line, false, start, to_memory);
+    state.miss_slot = send(request.launch, request.line, false, start, to_memory);
   }
-  if (dirty_victim != kNoLine) send(dirty_victim, true, start, to_memory);
+  if (dirty_victim != kNoLine) send(request.launch, dirty_victim, true, start, to_memory);
   return state;
 }
 
-u16 L2Channel::send(Line line, bool write, Cycles time, std::vector<Transfer>& to_memory) {
+u16 L2Channel::send(LaunchSlot launch, Line line, bool write, Cycles time, std::vector<Transfer>& to_memory) {
   const u16 slot = misses_.take(write ? kNoLine : line);
   // The wait for the fabric is added to the answer, so that memory sees this quantum's transfers in order of time.
   const u32 fabric_wait = fabric_.take(time, fabric_line_ticks_) - time;
-  to_memory.push_back({time, line, write, xcd_, index_, slot, fabric_wait});
+  to_memory.push_back({time, line, write, launch, xcd_, index_, slot, fabric_wait});
   return slot;
 }
 

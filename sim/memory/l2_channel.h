@@ -32,10 +32,10 @@ class L2Channel {
   Cycles next_event() const { return next_event_; }
 
   // Sends every dirty line as fast as the fabric allows. Memory's answers need no complete().
-  void write_back(Cycles time, std::vector<Transfer>& to_memory);
+  void write_back(LaunchSlot launch, Cycles time, std::vector<Transfer>& to_memory);
 
   TagArray& tags() { return tags_; }
-  stats::Traffic& traffic() { return traffic_; }
+  TrafficByLaunch& traffic() { return traffic_; }
 
  private:
   struct Waiter {
@@ -47,7 +47,7 @@ class L2Channel {
 
   Ticks duration(const Request& request) const;
   LineState& allocate(CacheSet set, const Request& request, Cycles start, std::vector<Transfer>& to_memory);
-  u16 send(Line line, bool write, Cycles time, std::vector<Transfer>& to_memory);
+  u16 send(LaunchSlot launch, Line line, bool write, Cycles time, std::vector<Transfer>& to_memory);
 
   u8 xcd_;
   u8 index_;
@@ -64,7 +64,7 @@ class L2Channel {
   TagArray tags_;
   MissQueue misses_;
   std::vector<Waiter> waiters_;
-  stats::Traffic traffic_;
+  TrafficByLaunch traffic_;
 };
 
 }  // namespace lanewise::memory

@@ -1,7 +1,5 @@
 #include "sim/memory/memory_channel.h"
 
-#include <utility>
-
 namespace lanewise::memory {
 
 MemoryChannel::MemoryChannel(const config::Machine& machine)
@@ -16,13 +14,13 @@ MemoryChannel::MemoryChannel(const config::Machine& machine)
   tags_.emplace(lines, machine.infinity_cache.ways, machine.infinity_cache.replacement, machine.hbm.channels);
 }
 
-Cycles MemoryChannel::transfer(Line line, bool write, Cycles time) {
-  if (!tags_) return use_hbm(time) + cache_cycles_ + hbm_cycles_;
+Cycles MemoryChannel::transfer(Line line, bool write, Cycles time, LaunchSlot launch) {
+  if (!tags_) return use_hbm(time, launch) + cache_cycles_ + hbm_cycles_;
 
   const Cycles start = cache_port_.take(time, cache_line_ticks_);
   CacheSet set = tags_->set_of(line);
   LineState* present = set.use(line);
-  cache_traffic_.count(present != nullptr, line_bytes_);
+  cache_traffic_[launch].count(present != nullptr, line_bytes_);
   if (present) {
     if (write) present->dirty = 1;
     return start + cache_cycles_;
@@ -30,8 +28,8 @@ Cycles MemoryChannel::transfer(Line line, bool write, Cycles time) {
 
   const auto [state, dirty_victim] = set.fill(line);
   state.dirty = write ? 1 : 0;
-  Cycles ready = write ? start : use_hbm(start) + hbm_cycles_;
-  if (dirty_victim != kNoLine) ready = std::max(ready, use_hbm(start));
+  Cycles ready = write ? start : use_hbm(start, launch) + hbm_cycles_;
+  if (dirty_victim != kNoLine) ready = std::max(ready, use_hbm(start, launch));
   return ready + cache_cycles_;
 }
 
@@ -41,13 +39,13 @@ void MemoryChannel::preload(Line line) {
   if (!set.use(line)) set.fill(line);
 }
 
-void MemoryChannel::take_traffic(stats::MemoryTraffic& sum) {
-  sum[stats::Level::InfinityCache] += std::exchange(cache_traffic_, {});
-  sum[stats::Level::Hbm] += std::exchange(hbm_traffic_, {});
+void MemoryChannel::take_traffic(stats::MemoryTraffic& sum, LaunchSlot launch) {
+  sum[stats::Level::InfinityCache] += cache_traffic_.take(launch);
+  sum[stats::Level::Hbm] += hbm_traffic_.take(launch);
 }
 
-Cycles MemoryChannel::use_hbm(Cycles time) {
-  hbm_traffic_.count(true, line_bytes_);
+Cycles MemoryChannel::use_hbm(Cycles time, LaunchSlot launch) {
+  hbm_traffic_[launch].count(true, line_bytes_);
   return hbm_.take(time, hbm_line_ticks_);
 }
 

@@ -13,6 +13,10 @@
 #include "sim/config/machine.h"
 #include "sim/memory/messages.h"
 
+namespace lanewise::exec {
+class ThreadPool;
+}
+
 namespace lanewise::memory {
 
 struct TransferBatch final : tlm::tlm_extension<TransferBatch> {
@@ -32,13 +36,19 @@ class MemoryModel : public sc_core::sc_module {
 
   // Adds the traffic since the last call.
   virtual void take_traffic(stats::MemoryTraffic& /*sum*/) {}
+  // A model that counts by Transfer::launch overrides this instead, and keeps overlapping launches apart.
+  virtual void take_launch_traffic(LaunchSlot /*launch*/, stats::MemoryTraffic& sum) { take_traffic(sum); }
+
+  // More than one is a promise: a line's time depends only on the transfers of channel spread(line, channels), and the
+  // model serves batches for different channels on several host threads at once. With one it stays on SystemC's thread.
+  virtual u32 independent_channels() const { return 1; }
 
  protected:
   explicit MemoryModel(const sc_core::sc_module_name& name) : sc_module(name) {}
 };
 
 // The Infinity Cache and HBM.
-std::unique_ptr<MemoryModel> make_main_memory(const config::Machine& machine);
+std::unique_ptr<MemoryModel> make_main_memory(const config::Machine& machine, exec::ThreadPool& threads);
 
 // SystemC's time is this many times the cycle count.
 inline sc_core::sc_time clock_period(const config::Chip& gpu) { return {1.0 / gpu.clock_mhz, sc_core::SC_US}; }

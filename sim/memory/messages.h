@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "sim/memory/launch_slot.h"
 #include "sim/memory/line.h"
 #include "sim/stats/timing.h"
 
@@ -23,6 +24,7 @@ struct Request {
   u16 bytes = 0;
   u8 atomics = 0;  // The operations that must run one after another.
   Operation operation = Operation::Read;
+  LaunchSlot launch = 0;
 };
 
 struct Response {
@@ -49,6 +51,7 @@ struct Transfer {
   Cycles time = 0;  // When it is sent. The memory replaces this by when it is complete.
   Line line = 0;
   bool write = false;
+  LaunchSlot launch = 0;  // That caused it.
 
   // For L2 to know its transfer again.
   u8 xcd = 0;

@@ -92,10 +92,10 @@ TagArray::TagArray(u64 lines, u32 ways, Replacement replacement, u32 channels)
       channels_(channels),
       groups_per_set_(ceil_div(ways, kWays)),
       rules_{static_cast<u8>(ways), replacement},
-      blocks_(ceil_div(sets_, kBlockSets)) {}
+      blocks_(ceil_div(sets_.value(), kBlockSets)) {}
 
 void TagArray::allocate(std::vector<WayGroup>& block) const {
-  block.resize(std::min(sets_, kBlockSets) * groups_per_set_);
+  block.resize(std::min(sets_.value(), kBlockSets) * groups_per_set_);
 }
 
 void TagArray::remove(Line line) {

@@ -81,8 +81,8 @@ class TagArray {
 
   void allocate(std::vector<WayGroup>& block) const;
 
-  u32 sets_;
-  u32 channels_;
+  Divisor sets_;
+  Divisor channels_;
   u32 groups_per_set_;
   SetRules rules_;
   bool used_ = false;

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "isa/error.h"
+#include "sim/exec/thread_pool.h"
 #include "sim/memory/memory_model.h"
 #include "tests/timing/rig.h"
 
@@ -19,19 +20,6 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 const std::string kLoadOneLine = kLoadBuffer + "global_load_dword v2, v1, s[4:5]";
-
-// Every item takes a ticket and stores it in its own word. Then it races with all others on one more word.
-const std::string kTicketsAndRaces = kLoadBuffer + R"(
-  v_lshl_add_u32 v1, s2, 7, v0
-  v_lshlrev_b32 v1, 3, v1
-  v_mov_b32 v2, 1
-  global_atomic_add v3, v9, v2, s[4:5] sc0
-  s_waitcnt vmcnt(0)
-  global_store_dword v1, v3, s[4:5] offset:8
-  global_store_dword v9, v3, s[4:5] offset:4
-  global_load_dword v4, v9, s[4:5] offset:4 sc1
-  s_waitcnt vmcnt(0)
-  global_store_dword v1, v4, s[4:5] offset:12)";
 
 TEST(Gpu, GivesTheSameResultsWithItsUnitsReversed) {
   constexpr u32 kItems = 300 * 128;
@@ -161,10 +149,12 @@ class FlatMemory final : public memory::MemoryModel {
 
  private:
   void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+    EXPECT_EQ(std::this_thread::get_id(), home_);
     if (payload.is_read()) delay += sc_core::sc_time(1, sc_core::SC_US);
     payload.set_response_status(tlm::TLM_OK_RESPONSE);
   }
 
+  std::thread::id home_ = std::this_thread::get_id();
   tlm_utils::passthrough_target_socket<FlatMemory> socket_;
 };
 
@@ -172,6 +162,16 @@ TEST(Gpu, TakesAnotherMemoryModel) {
   Rig rig(machine({"gpu.clock_mhz=1002"}),
           {.make_memory = [](const config::Machine&) { return std::make_unique<FlatMemory>("flat"); }});
   EXPECT_NEAR(rig.run(kLoadOneLine).instructions[2].waited_for + 8, 266 + 1002, 4);
+}
+
+TEST(Gpu, KeepsAnotherMemoryModelOnTheCallingThread) {
+  const isa::CodeObject code = assemble(kEverything);
+  const auto run = [&](u32 count) {
+    exec::ThreadPool threads(count, {});
+    const auto make_memory = [](const config::Machine&) { return std::make_unique<FlatMemory>("flat"); };
+    return Rig(machine(), {.make_memory = make_memory, .threads = &threads}).run(code, {24, 128, 2048});
+  };
+  EXPECT_TRUE(run(3) == run(1));
 }
 
 // Sets a few keys at a time to their least value or to an odd one, and keeps each change that leaves a possible
@@ -193,14 +193,15 @@ config::Machine odd_machine(u32 seed) {
   return odd;
 }
 
-TEST(Gpu, FinishesInEitherOrderOnOddMachines) {
+TEST(Gpu, FinishesInEitherOrderAndOnThreadsOnOddMachines) {
   const isa::CodeObject code = assemble(kEverything);
   for (u32 seed = 0; seed < 40; ++seed) {
     SCOPED_TRACE(seed);
     config::Machine odd = odd_machine(seed);
     Rig forward(odd);
     odd.stepping.reverse_units = true;
-    Rig reversed(odd);
+    exec::ThreadPool threads(1 + seed % 4, {});
+    Rig reversed(odd, {.threads = &threads});
     ASSERT_TRUE(forward.run(code, {12, 128, 2048}) == reversed.run(code, {12, 128, 2048}));
     ASSERT_TRUE(forward.words(1 << 15) == reversed.words(1 << 15));
   }

@@ -42,6 +42,15 @@ TEST(TagArray, ReplacesTheLeastRecentlyUsedAtAnyAssociativity) {
   }
 }
 
+TEST(Divisor, IsExactAtTheEdges) {
+  for (const u32 divisor : {1U, 2U, 3U, 7U, 16U, 38U, 65537U, 0x8000'0001U, ~0U}) {
+    const u32 last_multiple = ~0U / divisor * divisor;
+    for (const u32 dividend : {0U, divisor - 1, divisor, last_multiple - 1, last_multiple, ~0U}) {
+      EXPECT_EQ(dividend / Divisor(divisor), dividend / divisor) << dividend << " / " << divisor;
+    }
+  }
+}
+
 TEST(Spread, DealsRunsEvenlyAndScattersStrides) {
   std::vector<u32> uses(6);
   for (u32 index = 60; index < 120; ++index) ++uses.at(spread(index, 6));
@@ -91,7 +100,7 @@ TEST(L1Cache, MergesAMissAndStallsWhenItsQueueIsFull) {
   EXPECT_EQ(loads[1].time, 266);
   EXPECT_EQ(loads[2].missing_lines, 1);
   EXPECT_EQ(cache.port().requests.back().time, 266);
-  EXPECT_EQ(cache.traffic().hits, 1);
+  EXPECT_EQ(cache.traffic()[0].hits, 1);
 }
 
 // One channel of one line, in front of a memory that takes 500 cycles.

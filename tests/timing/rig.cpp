@@ -51,6 +51,22 @@ amdhsa.kernels:
   .end_amdgpu_metadata
 )";
 
+isa::CodeObject narrowed(isa::CodeObject code, u32 wave_size) {
+  code.kernels[0].wave_size = wave_size;
+  return code;
+}
+
+exec::LaunchRequest request_for(const exec::Program& program, Shape shape, u64 address) {
+  exec::LaunchRequest request = {.kernel = program.object().kernels.data(),
+                                 .grid = {u64{shape.groups} * shape.group_size, 1, 1},
+                                 .group = {shape.group_size, 1, 1},
+                                 .arguments = std::vector<u8>(sizeof address),
+                                 .dynamic_lds_bytes = shape.lds_bytes,
+                                 .check = true};
+  std::memcpy(request.arguments.data(), &address, sizeof address);
+  return request;
+}
+
 }  // namespace
 
 config::Machine machine(const std::vector<std::string>& settings, std::string_view gpu) {
@@ -64,25 +80,20 @@ std::vector<u8> assemble_to_elf(std::string_view body) {
 
 isa::CodeObject assemble(std::string_view body) { return isa::read_code_object(assemble_to_elf(body), "test.s"); }
 
+Kernel::Kernel(Rig& rig, const isa::CodeObject& code, Shape shape, u64 offset)
+    : program(narrowed(code, rig.machine.cu.wave_size), rig.memory, rig.machine.cu.wave_size),
+      launch(program, request_for(program, shape, rig.buffer + offset)) {}
+
 Rig::Rig(const config::Machine& machine, gpu::GpuOptions options)
     : machine(machine), buffer(memory.allocate(kBufferBytes)), gpu(machine, std::move(options)) {}
 
 stats::Timing Rig::run(const isa::CodeObject& code, Shape shape, stats::Timing timing) {
-  isa::CodeObject narrowed = code;
-  narrowed.kernels[0].wave_size = machine.cu.wave_size;
-  const exec::Program program(std::move(narrowed), memory, machine.cu.wave_size);
-  exec::LaunchRequest request = {.kernel = program.object().kernels.data(),
-                                 .grid = {u64{shape.groups} * shape.group_size, 1, 1},
-                                 .group = {shape.group_size, 1, 1},
-                                 .arguments = std::vector<u8>(sizeof buffer),
-                                 .dynamic_lds_bytes = shape.lds_bytes,
-                                 .check = true};
-  std::memcpy(request.arguments.data(), &buffer, sizeof buffer);
-  const stats::Execution execution = gpu.run(exec::Launch(program, std::move(request)), timing);
+  const Kernel kernel(*this, code, shape);
+  const stats::Execution execution = gpu.run(kernel.launch, timing);
 
   EXPECT_EQ(timing.stalls().total(), timing.wave_cycles);
   const Cycles issue_cycles = timing.stalls()[stats::Stall::Issued] / execution.wave_instructions;
-  for (exec::Pc pc = 0; pc < program.size(); ++pc) {
+  for (exec::Pc pc = 0; pc < kernel.program.size(); ++pc) {
     EXPECT_EQ(timing.instructions[pc].stalls[stats::Stall::Issued],
               execution.instructions[pc].executions * issue_cycles);
   }

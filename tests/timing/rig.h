@@ -55,10 +55,34 @@ inline const std::string kEverything = kLoadBuffer + R"(
   global_store_dword v4, v5, s[4:5]
   global_atomic_add v9, v5, s[4:5])";
 
+// Every item takes a ticket and stores it in its own word. Then it races with all others on one more word.
+inline const std::string kTicketsAndRaces = kLoadBuffer + R"(
+  v_lshl_add_u32 v1, s2, 7, v0
+  v_lshlrev_b32 v1, 3, v1
+  v_mov_b32 v2, 1
+  global_atomic_add v3, v9, v2, s[4:5] sc0
+  s_waitcnt vmcnt(0)
+  global_store_dword v1, v3, s[4:5] offset:8
+  global_store_dword v9, v3, s[4:5] offset:4
+  global_load_dword v4, v9, s[4:5] offset:4 sc1
+  s_waitcnt vmcnt(0)
+  global_store_dword v1, v4, s[4:5] offset:12)";
+
 struct Shape {
   u32 groups = 1;
   u32 group_size = 64;
   u32 lds_bytes = 0;
+};
+
+class Rig;
+
+// A launch of assembled code on a rig's buffer, from `offset` on.
+struct Kernel {
+  Kernel(Rig& rig, const isa::CodeObject& code, Shape shape = {}, u64 offset = 0);
+
+  exec::Program program;
+  exec::Launch launch;
+  stats::Timing timing;
 };
 
 class Rig {
