@@ -1,1 +1,1 @@
-lanewise_library(isa FOLDERS table elf USES LLVM)
+lanewise_library(isa FOLDERS table elf USES lanewise_llvm)

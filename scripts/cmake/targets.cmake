@@ -64,6 +64,13 @@ function(lanewise_tests name)
                        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
+# Links a program or shared library without the compiler and libLLVM, which it opens only if the cache lacks its code.
+function(lanewise_start_quickly target)
+  set_target_properties(${target} PROPERTIES STARTS_QUICKLY ON)
+  target_link_options(${target} PRIVATE LINKER:--gc-sections,--exclude-libs=${hidden_archives})
+  add_dependencies(${target} lanewise_compiler)
+endfunction()
+
 # Adds every folder below this one that has a CMakeLists.txt.
 function(lanewise_subfolders)
   file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

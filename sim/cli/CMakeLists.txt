@@ -3,4 +3,5 @@ set_source_files_properties(commands.cpp PROPERTIES COMPILE_DEFINITIONS LANEWISE
 
 add_executable(lanewise main/main.cpp)
 target_link_libraries(lanewise PRIVATE lanewise_cli)
+lanewise_start_quickly(lanewise)
 add_dependencies(lanewise lanewise_programs)

@@ -31,9 +31,6 @@ po::options_description describe(const Syntax& syntax) {
 
 [[noreturn]] void refuse_unknown(const Syntax& syntax, const std::string& word) {
   const std::string name = word.substr(0, word.find('='));
-  if (std::ranges::find(syntax.unsupported, name) != syntax.unsupported.end()) {
-    bad_input("{} is not supported in this version", name);
-  }
   std::vector<std::string> known = {"--help"};
   for (const Option& option : syntax.options) known.push_back("--" + long_name(option));
   bad_input("`{}` has no option {}; {}", syntax.name, name, config::suggest(name, known));

@@ -22,8 +22,7 @@ struct Syntax {
   std::string operand;  // "TARGET": one a word. "[SUITE]": one or none. "KERNEL...": any number. Empty: none.
   std::string summary;
   std::vector<Option> options;
-  std::vector<std::string> unsupported;  // Options that are refused by name.
-  bool takes_rest = false;               // Words after "--" are kept for a program.
+  bool takes_rest = false;  // Words after "--" are kept for a program.
 };
 
 class Arguments {

@@ -14,6 +14,7 @@
 #include "sim/report/html.h"
 #include "sim/report/json.h"
 #include "sim/report/text.h"
+#include "sim/sampling/launch_choice.h"
 
 namespace lanewise::cli {
 namespace {
@@ -26,6 +27,22 @@ std::vector<std::string> comma_separated(const Arguments& args, const std::strin
   return config::split_list(config::join(args.values(option)));
 }
 
+runtime::RunOptions run_options(const Arguments& args) {
+  for (const char* option : {"sample", "time-only"}) {
+    if (args.has(option) && args.has("functional"))
+      bad_input("--{} times a part, so it cannot go with --functional", option);
+  }
+  if (args.has("sample") && args.has("trace")) {
+    bad_input("--trace shows every work-group, so it cannot go with --sample; --time-only shortens a traced run");
+  }
+  return {.functional = args.has("functional"),
+          .check = args.has("check"),
+          .progress = true,
+          .trace = trace_request(args),
+          .sample = args.has("sample"),
+          .time_only = args.has("time-only") ? sampling::LaunchChoice(*args.value("time-only")).text() : ""};
+}
+
 int run(const Arguments& args) {
   const std::string& target = args.operands()[0];
   const auto json = args.value("json");
@@ -34,11 +51,7 @@ int run(const Arguments& args) {
   const config::Config config = load_config(args, settings.config);
   const experiment::Workload workload = experiment::find_workload(target, settings.params, args.rest());
 
-  const experiment::Outcome outcome = experiment::run_workload(workload, config,
-                                                               {.functional = args.has("functional"),
-                                                                .check = args.has("check"),
-                                                                .progress = true,
-                                                                .trace = trace_request(args)});
+  const experiment::Outcome outcome = experiment::run_workload(workload, config, run_options(args));
   if (outcome.result) {
     const bool stdout_is_free = std::holds_alternative<experiment::LaunchList>(workload.job) && json != kStdout;
     if (json) write_output(*json, report::to_json(*outcome.result, config));
@@ -119,6 +132,9 @@ std::vector<Command> commands() {
         .options = {gpu,
                     set,
                     {"functional", "", "Skip timing."},
+                    {"sample", "", "Time a part of a long run, and estimate the rest."},
+                    {"time-only", "LIST",
+                     "Time and report only these launches: NAME, A-B or NAME@A-B, counted from 0."},
                     {"check", "", "Fault on a use of a load that was not waited for."},
                     {"annotate", "", "List each source line and instruction with its costs."},
                     json,
@@ -127,7 +143,6 @@ std::vector<Command> commands() {
                     {"trace-filter", "LIST",
                      "Keep only some of it: kernel=NAME, launch=A-B, cu=A-B, group=A-B, level=launches|groups|waves."},
                     {"trace-limit", "SIZE", "Its largest size (default: 128MiB)."}},
-        .unsupported = {"--sample"},
         .takes_rest = true},
        run},
       {"explain",

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 #include "isa/error.h"
 
@@ -12,6 +13,8 @@ namespace lanewise::exec {
 namespace {
 
 constexpr u64 kHugePageBytes = u64{2} << 20;
+// Huge pages are quicker, but commit far more than a sparse kernel touches. So much may be wasted that way.
+constexpr u64 kHugeOnTrustBytes = u64{128} << 20;
 constexpr u64 kRoomForGuards = u64{32} << 30;
 constexpr u64 kMaxCapacityBytes = u64{8} << 40;
 
@@ -24,6 +27,7 @@ void* reserve(u64 hint, u64 bytes) {
               bytes >> 30, std::strerror(errno));
   }
   madvise(memory, bytes, MADV_DONTDUMP);
+  madvise(memory, bytes, MADV_NOHUGEPAGE);
   return memory;
 }
 
@@ -69,8 +73,19 @@ u64 DeviceMemory::map(u64 offset, u64 bytes) {
   allocated_bytes_ += bytes;
   const u64 mapped_bytes = round_up(std::max<u64>(bytes, 1), kPageBytes);
   set_mapped_end(offset, bytes, offset + mapped_bytes);
-  if (bytes >= 2 * kHugePageBytes) madvise(host_ + offset, mapped_bytes, MADV_HUGEPAGE);
+  if (bytes >= 2 * kHugePageBytes && allocated_bytes_ <= kHugeOnTrustBytes) expect_writes(kGlobalBase + offset, bytes);
   return kGlobalBase + offset;
+}
+
+// It takes the pages of which at least half is written, and the next one if a copy is coming in pieces.
+void DeviceMemory::expect_writes(u64 address, u64 bytes) {
+  if (bytes < kHugePageBytes / 2 || find(address, bytes) == nullptr) return;
+  const u64 offset = address - kGlobalBase;
+  const bool goes_on = std::exchange(expected_end_, offset + bytes) == offset;
+  const u64 begin = (offset + kHugePageBytes / 2) / kHugePageBytes * kHugePageBytes;
+  const u64 end =
+      (offset + bytes + (goes_on ? kHugePageBytes - 1 : kHugePageBytes / 2)) / kHugePageBytes * kHugePageBytes;
+  if (begin < end) madvise(host_ + begin, end - begin, MADV_HUGEPAGE);
 }
 
 u64 DeviceMemory::allocate(u64 bytes) {
@@ -91,6 +106,7 @@ bool DeviceMemory::release(u64 address) {
     std::memset(host_ + offset, 0, kPageBytes);
   } else {
     madvise(host_ + offset, footprint(bytes), MADV_DONTNEED);
+    if (bytes >= kHugePageBytes / 2) madvise(host_ + offset, footprint(bytes), MADV_NOHUGEPAGE);
   }
   add_gap(offset, footprint(bytes));
   return true;

@@ -53,6 +53,9 @@ class DeviceMemory {
     return offset < end && bytes <= end - offset ? host_ + offset : nullptr;
   }
 
+  // Says that all of a range is about to be written, so that the host may back it with huge pages.
+  void expect_writes(u64 address, u64 bytes);
+
   // These throw a fault if the range is not mapped.
   std::span<u8> view(u64 address, u64 bytes) const;
   void read(u64 address, void* to, u64 bytes) const;
@@ -72,6 +75,7 @@ class DeviceMemory {
   u64 capacity_bytes_;
   u64 span_bytes_;
   u64 allocated_bytes_ = 0;
+  u64 expected_end_ = 0;
   u8* host_ = nullptr;
   u64* mapped_end_ = nullptr;       // Per slot: the offset at which its allocation's pages end, or 0.
   std::map<u64, u64> allocations_;  // Offset to bytes.

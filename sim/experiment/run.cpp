@@ -18,16 +18,25 @@ Outcome run_launch_list(const LaunchList& list, const config::Config& config, co
   return outcome;
 }
 
-}  // namespace
-
-Outcome run_workload(const Workload& workload, const config::Config& config, const runtime::RunOptions& options) {
-  if (const auto* list = std::get_if<LaunchList>(&workload.job)) return run_launch_list(*list, config, options);
-
+Outcome run_program(const Workload& workload, const config::Config& config, const runtime::RunOptions& options) {
   runtime::ProgramRun run = runtime::run_program(std::get<runtime::Program>(workload.job), config, options);
   Outcome outcome{.result = std::move(run.result), .exit_status = run.exit_status};
   if (!outcome.result) return outcome;
   if (workload.checks_itself) outcome.result->verified = run.status == 0;
   if (run.status != 0) outcome.failures.push_back(fmt::format("{} exited with status {}", workload.name, run.status));
+  return outcome;
+}
+
+}  // namespace
+
+Outcome run_workload(const Workload& workload, const config::Config& config, const runtime::RunOptions& options) {
+  const auto* list = std::get_if<LaunchList>(&workload.job);
+  Outcome outcome = list != nullptr ? run_launch_list(*list, config, options) : run_program(workload, config, options);
+  if (outcome.exit_status != 0 || !outcome.result || !outcome.result->left_out) return outcome;
+  for (const std::string& term : outcome.result->left_out->unmatched) {
+    outcome.failures.push_back(fmt::format("--time-only: no launch matches \"{}\"", term));
+    outcome.exit_status = 2;
+  }
   return outcome;
 }
 

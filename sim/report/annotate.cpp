@@ -43,6 +43,8 @@ class KernelListing {
 
   std::string build() {
     row("==== {} ====", kernel_.name);
+    if (const auto& part = kernel_.sampling; part && part->estimated)
+      row("Its timing is {}.", estimate_note(part->simulated_share));
     add_findings();
     add_histogram();
     add_branches();

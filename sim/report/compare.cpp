@@ -17,6 +17,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kMaxDepth = 32;
 constexpr std::string_view kConfig = "config.";
+constexpr std::string_view kSampling = "sampling.";
 
 struct Field {
   std::string text;
@@ -73,6 +74,18 @@ Side read_side(const ResultFile& file) try {
   bad_input("{}: not a result: {}", file.name, error.what());
 }
 
+std::string notes_on(const FieldMap& fields) {
+  std::string notes;
+  if (const auto flag = fields.find({"", "sampling.estimated"}); flag != fields.end() && flag->second.text == "true") {
+    const auto part = fields.find({"", "sampling.simulated_share"});
+    notes += "\n   " + estimate_note(part == fields.end() ? 0 : part->second.number.value_or(0));
+  }
+  if (const auto left_out = fields.find({"", "left_out.launches"}); left_out != fields.end()) {
+    notes += "\n   launches that --time-only left out: " + left_out->second.text;
+  }
+  return notes;
+}
+
 // A kernel that the other side lacks is one difference, not one for each field.
 void drop_unpaired(Side& side, const Side& other) {
   for (const std::string& kernel : side.kernels) {
@@ -126,17 +139,20 @@ std::string csv_row(const Difference& difference) {
 
 ResultComparison compare_results(const ResultFile& a, const ResultFile& b) {
   Side first = read_side(a), second = read_side(b);
+  ResultComparison comparison{.names = {a.name, b.name}, .notes = {notes_on(first.fields), notes_on(second.fields)}};
   drop_unpaired(first, second);
   drop_unpaired(second, first);
   for (const auto& [key, field] : second.fields) first.fields.try_emplace(key);
 
-  ResultComparison comparison{.names = {a.name, b.name}};
   for (const auto& [key, from] : first.fields) {
     // These say where something is, and would otherwise outrank every figure.
     if (key.second.ends_with("location") || key.second.ends_with("peak_instruction")) continue;
     const Field& to = second.fields[key];
-    const bool is_setting = key.first.empty() && key.second.starts_with(kConfig);
-    if (from.text == to.text) {
+    // An estimate is always named, also where both sides are one.
+    const bool is_sampling = key.second.starts_with(kSampling);
+    if (is_sampling && !key.first.empty()) continue;
+    const bool is_setting = is_sampling || (key.first.empty() && key.second.starts_with(kConfig));
+    if (from.text == to.text && !is_sampling) {
       comparison.equal_figures += !is_setting && from.number;
       continue;
     }
@@ -154,7 +170,8 @@ ResultComparison compare_results(const ResultFile& a, const ResultFile& b) {
 }
 
 std::string comparison_text(const ResultComparison& comparison) {
-  std::string text = fmt::format("A: {}\nB: {}\n", comparison.names[0], comparison.names[1]);
+  std::string text = fmt::format("A: {}{}\nB: {}{}\n", comparison.names[0], comparison.notes[0], comparison.names[1],
+                                 comparison.notes[1]);
   for (const Difference& total : comparison.figures) {
     if (!total.kernel.empty() || total.field != "total.cycles" || !total.is_numeric) continue;
     text += fmt::format("Cycles: {} in A, {} in B ({})\n", shown(total, 0), shown(total, 1), change_text(total));

@@ -20,6 +20,7 @@ struct Difference {
 
 struct ResultComparison {
   std::array<std::string, 2> names;
+  std::array<std::string, 2> notes;  // That a side is an estimate, or leaves launches out.
   std::vector<Difference> settings;
   std::vector<Difference> figures;  // Largest first.
   u64 equal_figures = 0;

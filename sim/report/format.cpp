@@ -35,6 +35,10 @@ std::string counted(u64 count, std::string_view noun) {
   return fmt::format("{} {}{}", brief(count), noun, count == 1 ? "" : ending);
 }
 
+std::string estimate_note(f64 simulated_share) {
+  return fmt::format("an estimate: {:.3g}% of the wave instructions were simulated in detail", 100 * simulated_share);
+}
+
 std::string percent(f64 fraction) {
   if (fraction > 0 && fraction < 0.01) return "<1%";
   if (fraction > 0.99 && fraction < 1) return ">99%";

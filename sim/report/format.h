@@ -18,6 +18,7 @@ std::string percent(f64 fraction);                      // 0% and 100% only when
 std::string size_text(f64 bytes);                       // 1.5 MiB
 std::string duration_text(f64 seconds);                 // 12.3 us
 std::string energy_text(f64 joules);                    // 12.3 uJ
+std::string estimate_note(f64 simulated_share);         // an estimate: 4.2% of ...
 std::string bar(f64 fraction, size_t width);            // ####......
 std::string shorten(std::string_view text, size_t width);
 

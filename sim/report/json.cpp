@@ -67,6 +67,19 @@ void measured_result_fields(Result& result, Visit& visit) {
   visit("/host/threads", result.host.threads);
 }
 
+template <class Sampling, class Visit>
+void sampling_fields(Sampling& sampling, Visit& visit) {
+  visit("/sampling/estimated", sampling.estimated);
+  visit("/sampling/simulated_share", sampling.simulated_share);
+}
+
+template <class LeftOut, class Visit>
+void left_out_fields(LeftOut& left_out, Visit& visit) {
+  visit("/left_out/launches", left_out.launches);
+  visit("/left_out/wave_instructions", left_out.wave_instructions);
+  visit("/left_out/unmatched", left_out.unmatched);
+}
+
 struct Writer {
   Json& json;
 
@@ -172,6 +185,7 @@ Json kernel_json(const stats::KernelResult& kernel, Fields fields) {
   static_kernel_fields(kernel, write);
   if (fields == Fields::Static) return json;
   measured_kernel_fields(kernel, write);
+  if (kernel.sampling) sampling_fields(*kernel.sampling, write);
   json["stalls"] = Json::object();
   for (const stats::StallResult& stall : kernel.stalls) json["stalls"][stall.cause] = stall.wave_cycles;
   json["memory"] = Json::object();
@@ -189,6 +203,7 @@ stats::KernelResult read_kernel(const Json& json) {
   const Reader read{json};
   static_kernel_fields(kernel, read);
   measured_kernel_fields(kernel, read);
+  if (json.contains("sampling")) sampling_fields(kernel.sampling.emplace(), read);
   for (const auto& [cause, cycles] : json.at("stalls").items()) kernel.stalls.push_back({cause, cycles.get<u64>()});
   for (const auto& [name, level] : json.at("memory").items()) {
     kernel.memory.push_back({.level = name});
@@ -207,6 +222,8 @@ stats::Result read_result(const Json& json) {
   if (!json.at("verified").is_null()) read("/verified", result.verified.emplace());
   read("/host/compile_seconds", result.host.compile_seconds);
   measured_result_fields(result, read);
+  if (json.contains("sampling")) sampling_fields(result.sampling.emplace(), read);
+  if (json.contains("left_out")) left_out_fields(result.left_out.emplace(), read);
   for (const Json& kernel : json.at("kernels")) result.kernels.push_back(read_kernel(kernel));
   if (json.at("host").contains("serial_share")) read("/host/serial_share", result.host.serial_share);
   if (json.contains("sources")) ProfileReader{json}("sources", result.sources);
@@ -223,6 +240,8 @@ std::string to_json(const stats::Result& result, const config::Config& config, F
   write("/verified", result.verified ? Json(*result.verified) : Json());
   if (fields == Fields::All) measured_result_fields(result, write);
   if (fields == Fields::All) write("/host/serial_share", result.host.serial_share);
+  if (result.sampling) sampling_fields(*result.sampling, write);
+  if (result.left_out) left_out_fields(*result.left_out, write);
   write("/host/compile_seconds", result.host.compile_seconds);
   json["kernels"] = Json::array();
   for (const stats::KernelResult& kernel : result.kernels) json["kernels"].push_back(kernel_json(kernel, fields));

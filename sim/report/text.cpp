@@ -82,14 +82,20 @@ class RunReport {
 
   void add_summary(std::string_view title) {
     const stats::TotalResult& total = result_.total;
-    const std::string time = fmt::format("{} cycles ({})", grouped(total.cycles),
+    const std::string time = fmt::format("{}{} cycles ({})", result_.estimated() ? "about " : "", grouped(total.cycles),
                                          duration_text(total.cycles / (machine_.gpu.clock_mhz * 1e6)));
     lines_.push_back(fmt::format("{} on {}{}: {}", shorten(title, 28), shorten(config_.name, 14),
                                  result_.timed ? "" : " (functional)", verdict()));
-    if (result_.kernels.empty()) return lines_.push_back("No kernel was launched.");
+    if (result_.left_out) {
+      lines_.push_back(fmt::format("--time-only left out {} with {}.", counted(result_.left_out->launches, "launch"),
+                                   counted(result_.left_out->wave_instructions, "wave instruction")));
+    }
+    if (result_.kernels.empty())
+      return lines_.push_back(result_.left_out ? "No launch was timed." : "No kernel was launched.");
     lines_.push_back(fmt::format("{}{}, simulated in {:.2f} s", result_.timed ? time + ", " : "",
                                  counted(total.wave_instructions, "wave instruction"),
                                  result_.host.simulation_seconds));
+    if (result_.estimated()) lines_.push_back("This is " + estimate_note(result_.sampling->simulated_share) + ".");
   }
 
   void add_findings() {

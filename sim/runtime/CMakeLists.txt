@@ -1,5 +1,6 @@
-lanewise_library(runtime USES lanewise_codegen lanewise_config lanewise_exec lanewise_gpu lanewise_profile
-                 lanewise_report lanewise_stats)
+lanewise_library(runtime USES lanewise_config lanewise_exec lanewise_gpu lanewise_profile
+                 lanewise_report lanewise_sampling lanewise_stats)
+target_link_libraries(lanewise_runtime INTERFACE $<IF:${starts_quickly},lanewise_compiler_loader,lanewise_codegen>)
 # The cache of compiled code is keyed by it.
 target_link_options(lanewise_runtime INTERFACE LINKER:--build-id)
 

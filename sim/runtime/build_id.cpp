@@ -3,9 +3,11 @@
 #include <link.h>
 
 #include <algorithm>
+#include <fstream>
 #include <span>
 
 #include "isa/error.h"
+#include "isa/resources.h"
 #include "isa/types.h"
 
 namespace lanewise::runtime {
@@ -26,6 +28,13 @@ int append_own_notes(dl_phdr_info* binary, size_t /*size*/, void* notes) {
   return 1;
 }
 
+// Its notes are in its first page, which is far quicker to read than the library is to load.
+std::string start_of_compiler_library() {
+  std::string page(4096, '\0');
+  std::ifstream(install_root() / kCompilerLibrary, std::ios::binary).read(page.data(), std::ssize(page));
+  return page;
+}
+
 }  // namespace
 
 const std::string& build_id() {
@@ -33,7 +42,7 @@ const std::string& build_id() {
     std::string notes;
     dl_iterate_phdr(append_own_notes, &notes);
     if (notes.empty()) internal_error("Lanewise was linked without --build-id");
-    return notes;
+    return notes + start_of_compiler_library();
   }();
   return id;
 }

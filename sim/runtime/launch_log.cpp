@@ -53,4 +53,16 @@ stats::Result LaunchLog::result(bool timed) const {
   return result;
 }
 
+void LaunchLog::add_sampling(stats::Result& result) const {
+  const auto sampling_of = [](u64 estimated, u64 all) {
+    return estimated == 0 ? stats::SamplingResult{} : stats::SamplingResult{true, 1.0 * (all - estimated) / all};
+  };
+  u64 estimated = 0;
+  for (size_t i = 0; i < logs_.size(); ++i) {
+    result.kernels[i].sampling = sampling_of(logs_[i].estimated_instructions, result.kernels[i].wave_instructions);
+    estimated += logs_[i].estimated_instructions;
+  }
+  result.sampling = sampling_of(estimated, result.total.wave_instructions);
+}
+
 }  // namespace lanewise::runtime

@@ -20,6 +20,7 @@ struct KernelLog {
   stats::KernelResult summary;
   stats::Execution execution;
   stats::Timing timing;
+  u64 estimated_instructions = 0;  // Those that --sample did not time.
 };
 
 class LaunchLog {
@@ -31,6 +32,7 @@ class LaunchLog {
 
   u64 wave_instructions() const;
   stats::Result result(bool timed) const;
+  void add_sampling(stats::Result& result) const;  // To what result() gave.
 
  private:
   config::Machine machine_;

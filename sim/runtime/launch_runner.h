@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "sim/config/config.h"
+#include "sim/exec/functional.h"
 #include "sim/exec/launch.h"
 #include "sim/exec/thread_pool.h"
 #include "sim/gpu/gpu.h"
@@ -11,6 +12,8 @@
 #include "sim/report/trace.h"
 #include "sim/runtime/launch_log.h"
 #include "sim/runtime/run_options.h"
+#include "sim/sampling/launch_choice.h"
+#include "sim/sampling/sampler.h"
 
 namespace lanewise::runtime {
 
@@ -24,11 +27,16 @@ class LaunchRunner {
   // Runs a launch that has the chip to itself, to its end.
   void run(const exec::Launch& launch);
 
+  // Launches that are not timed whole must take turns.
+  bool can_overlap() const { return gpu_ && !sampler_ && !choice_; }
+
   gpu::Gpu* gpu() { return gpu_ ? &*gpu_ : nullptr; }  // Null in a functional run.
   stats::Result result();
 
  private:
-  stats::Execution run_functional(const exec::Launch& launch);
+  exec::FunctionalOptions functional_options(const exec::Launch& launch);
+  void run_left_out(const exec::Launch& launch);
+  stats::Execution run_sampled(const exec::Launch& launch);
   stats::Execution run_traced(const exec::Launch& launch);
   void show_progress(u64 finished_groups);
 
@@ -40,6 +48,9 @@ class LaunchRunner {
   u64 running_groups_ = 0;
   std::optional<report::TraceWriter> trace_;
   std::optional<gpu::Gpu> gpu_;
+  std::optional<sampling::Sampler> sampler_;
+  std::optional<sampling::LaunchChoice> choice_;
+  stats::LeftOutResult left_out_;
 };
 
 }  // namespace lanewise::runtime

@@ -17,10 +17,14 @@ constexpr std::string_view kClaim = "claimed";
 constexpr std::string_view kResult = "result.json";
 constexpr std::string_view kFailure = "failure";
 constexpr std::string_view kTrace = "trace";
+constexpr std::string_view kTimeOnly = "time_only";
 
 // An option is on if a file of its name exists.
-constexpr std::array<std::pair<std::string_view, bool RunOptions::*>, 3> kOptions = {
-    {{"functional", &RunOptions::functional}, {"check", &RunOptions::check}, {"progress", &RunOptions::progress}}};
+constexpr std::array<std::pair<std::string_view, bool RunOptions::*>, 4> kOptions = {
+    {{"functional", &RunOptions::functional},
+     {"check", &RunOptions::check},
+     {"progress", &RunOptions::progress},
+     {"sample", &RunOptions::sample}}};
 
 }  // namespace
 
@@ -29,6 +33,7 @@ void RunFolder::write_request(const config::Config& config, const RunOptions& op
   for (const auto& [name, field] : kOptions) {
     if (options.*field) write_file(path_ / name, "");
   }
+  if (!options.time_only.empty()) write_file(path_ / kTimeOnly, options.time_only);
   if (options.trace.path.empty()) return;
   write_file(path_ / kTrace / "path", options.trace.path);
   write_file(path_ / kTrace / "filter", options.trace.filter);
@@ -59,6 +64,7 @@ config::Config RunFolder::config() const {
 RunOptions RunFolder::options() const {
   RunOptions options;
   for (const auto& [name, field] : kOptions) options.*field = fs::exists(path_ / name);
+  if (fs::exists(path_ / kTimeOnly)) options.time_only = read_file(path_ / kTimeOnly);
   if (const fs::path trace = path_ / kTrace; fs::exists(trace)) {
     options.trace = {read_file(trace / "path"), read_file(trace / "filter"), std::stoull(read_file(trace / "limit"))};
   }

@@ -18,6 +18,8 @@ struct RunOptions {
   bool check = false;       // Fault on any use of a register whose load is not yet waited for.
   bool progress = false;    // Keep a progress line on stderr, if that is a terminal.
   TraceRequest trace;
+  bool sample = false;    // Time only a part of a long run, and estimate the rest.
+  std::string time_only;  // For sampling::LaunchChoice. Empty for all launches.
 };
 
 }  // namespace lanewise::runtime

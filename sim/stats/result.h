@@ -67,6 +67,23 @@ struct EnergyResult {
   bool operator==(const EnergyResult&) const = default;
 };
 
+// How much of a kernel, or of a run, went through the timing model.
+struct SamplingResult {
+  bool estimated = false;   // Cycles and all that depends on them are scaled up from that part.
+  f64 simulated_share = 1;  // Of the wave instructions that the result covers.
+
+  bool operator==(const SamplingResult&) const = default;
+};
+
+// What --time-only ran without timing, and so left out of every other figure.
+struct LeftOutResult {
+  u64 launches = 0;
+  u64 wave_instructions = 0;
+  std::vector<std::string> unmatched;  // Its terms that chose no launch.
+
+  bool operator==(const LeftOutResult&) const = default;
+};
+
 // Sums over a kernel's launches. A functional run has no cycles, stalls, memory levels or energy.
 struct KernelResult {
   std::string name;      // Demangled, without its parameters.
@@ -87,6 +104,7 @@ struct KernelResult {
   DatapathCounts datapath;
   std::vector<EnergyResult> energy;  // An estimate.
   Profile profile;
+  std::optional<SamplingResult> sampling;  // With --sample.
 
   f64 estimated_joules() const {
     f64 sum = 0;
@@ -120,9 +138,13 @@ struct Result {
   bool timed = true;
   TotalResult total;
   HostResult host;
-  std::vector<KernelResult> kernels;  // In order of first launch.
-  std::vector<SourceFile> sources;    // The files that the profiles name.
-  std::vector<f64> intervals_us;      // The times between events that the program asked for, in that order.
+  std::vector<KernelResult> kernels;       // In order of first launch.
+  std::vector<SourceFile> sources;         // The files that the profiles name.
+  std::optional<SamplingResult> sampling;  // With --sample.
+  std::optional<LeftOutResult> left_out;   // With --time-only.
+
+  bool estimated() const { return sampling && sampling->estimated; }
+  std::vector<f64> intervals_us;  // The times between events that the program asked for, in that order.
 
   bool operator==(const Result&) const = default;
 };

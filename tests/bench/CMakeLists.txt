@@ -1,15 +1,22 @@
 find_package(OpenCL REQUIRED)
 
-add_executable(lanewise-bench codegen.cpp main.cpp passes.cpp pocl.cpp scaling.cpp speed.cpp subject.cpp)
+add_executable(one-group programs/one_group.cpp)
+target_link_libraries(one-group PRIVATE OpenCL::OpenCL)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(lanewise-bench ${sources})
 # It only drives the libraries, so it is built the quick way, as tests are.
 target_compile_options(lanewise-bench PRIVATE -O0 -fPIC)
 lanewise_use_precompiled(lanewise-bench test_headers)
 target_link_libraries(lanewise-bench PRIVATE lanewise_cli OpenCL::OpenCL GTest::gmock)
-add_dependencies(lanewise-bench lanewise_programs)
-set_target_properties(lanewise-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_dependencies(lanewise-bench lanewise one-group)
+set_target_properties(lanewise-bench one-group PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 add_test(NAME bench.agrees_with_pocl
          COMMAND lanewise-bench stencil --gpu small --set params.width=64 --set params.height=32)
+foreach(part threads simd)
+  add_test(NAME bench.${part} COMMAND lanewise-bench ${part} triad --gpu small --set params.n=4096)
+endforeach()
 add_test(NAME bench.codegen COMMAND lanewise-bench codegen saxpy --gpu small --set params.n=1024 --repeat 1)
 add_test(NAME bench.passes COMMAND lanewise-bench passes saxpy --gpu small --set params.n=1024)
 set_tests_properties(bench.codegen PROPERTIES PASS_REGULAR_EXPRESSION "32 VGPRs.*saxpy.*geometric mean +[0-9]")

@@ -5,6 +5,8 @@
 #include "sim/config/names.h"
 #include "tests/bench/codegen.h"
 #include "tests/bench/passes.h"
+#include "tests/bench/process.h"
+#include "tests/bench/sample.h"
 #include "tests/bench/scaling.h"
 #include "tests/bench/speed.h"
 
@@ -12,22 +14,51 @@ namespace lanewise::bench {
 namespace {
 
 constexpr std::string_view kKernelFolder = "workloads/bench";
+constexpr std::string_view kLongFolder = "workloads/bench/long";
 
 const cli::Option kGpu = {"gpu", "NAME|FILE", "The machine (default: mi300a)."};
 const cli::Option kSet = {"set", "KEY=VALUE", "Change a key or a parameter.", true};
 const cli::Option kCompiles = {"repeat", "N", "Take the least time of N compilations (default: 3)."};
 
-const cli::Syntax kSpeed = {.name = "scripts/bench",
+const std::vector<cli::Option> kSpeedOptions = {kGpu,
+                                                kSet,
+                                                {"functional", "", "Only functional runs."},
+                                                {"timed", "", "Only timed runs."},
+                                                {"repeat", "N", "Take the median of N Lanewise runs (default: 1)."}};
+
+const cli::Syntax kSpeed = {.name = "scripts/bench speed",
                             .operand = "KERNEL...",
                             .summary =
                                 "Time Lanewise against PoCL with one thread. KERNEL is a name in workloads/bench\n"
-                                "(default: all of them) or an OpenCL launch list.\n"
+                                "(default: all of them) or an OpenCL launch list. The word `speed` may be left out.\n"
+                                "With no arguments, `threads`, `simd`, `sample`, `start` and `memory` follow.\n"
                                 "`scripts/bench codegen`, `passes` and `scaling` measure the compiler.",
-                            .options = {kGpu,
-                                        kSet,
-                                        {"functional", "", "Only functional runs."},
-                                        {"timed", "", "Only timed runs."},
-                                        {"repeat", "N", "Take the median of N Lanewise runs (default: 1)."}}};
+                            .options = kSpeedOptions};
+
+const cli::Syntax kThreads = {.name = "scripts/bench threads",
+                              .operand = "KERNEL...",
+                              .summary = "Time two threads, or sim.threads, against one.",
+                              .options = kSpeedOptions};
+
+const cli::Syntax kSimd = {.name = "scripts/bench simd",
+                           .operand = "KERNEL...",
+                           .summary = "Time Highway's best target against its scalar one.",
+                           .options = kSpeedOptions};
+
+const cli::Syntax kSample = {.name = "scripts/bench sample",
+                             .operand = "WORKLOAD...",
+                             .summary =
+                                 "Compare --sample with a full timed run. WORKLOAD is a name in workloads/bench/long\n"
+                                 "(default: all of them), or anything that `lanewise run` takes.",
+                             .options = {kGpu, kSet}};
+
+const cli::Syntax kStart = {.name = "scripts/bench start",
+                            .summary = "Time a cached run of one work-group, from process start, against PoCL's.",
+                            .options = {kGpu, kSet, {"repeat", "N", "Take the median of N runs (default: 21)."}}};
+
+const cli::Syntax kMemory = {.name = "scripts/bench memory",
+                             .summary = "Measure host memory as the grid, a buffer and the number of launches grow.",
+                             .options = {kGpu, kSet}};
 
 const cli::Syntax kCodegen = {
     .name = "scripts/bench codegen",
@@ -81,16 +112,41 @@ std::vector<Subject> subjects(const Request& request) {
   return found;
 }
 
-void speed(const Request& request) {
+template <auto Compare>
+void on_kernels(const Request& request) {
   const cli::Arguments& args = request.args;
   std::vector<experiment::Workload> workloads;
   for (const std::string& name : request.names(kKernelFolder)) workloads.push_back(find_kernel(name, request.params));
   const bool both = args.has("functional") == args.has("timed");
-  compare_speed(workloads, request.config,
-                {.functional = both || args.has("functional"),
-                 .timed = both || args.has("timed"),
-                 .repeats = repeats(args, "1")});
+  Compare(workloads, request.config,
+          {.functional = both || args.has("functional"),
+           .timed = both || args.has("timed"),
+           .repeats = repeats(args, "1")});
 }
+
+void sample(const Request& request) {
+  std::vector<experiment::Workload> workloads;
+  for (const std::string& name : request.names(kLongFolder)) {
+    const std::filesystem::path file = config::bundled_file(kLongFolder, name);
+    workloads.push_back(experiment::find_workload(file.empty() ? name : file.string(), request.params));
+  }
+  compare_sampling(workloads, request.config);
+}
+
+// For a `lanewise run` in another process.
+std::vector<std::string> machine_options(const Request& request) {
+  if (!request.params.empty()) bad_input("--set {}: these runs have fixed sizes", request.params.front());
+  std::vector<std::string> options;
+  for (const char* option : {"gpu", "set"}) {
+    for (const std::string& value : request.args.values(option))
+      options.push_back(fmt::format("--{}={}", option, value));
+  }
+  return options;
+}
+
+void start(const Request& request) { compare_start(machine_options(request), repeats(request.args, "21")); }
+
+void memory(const Request& request) { measure_memory(machine_options(request)); }
 
 void backends(const Request& request) {
   const u32 compiles = repeats(request.args, "3");
@@ -117,11 +173,23 @@ int run(const cli::Syntax& syntax, std::span<const std::string> words, void (*me
 }
 
 int run(std::span<const std::string> words) {
-  const std::string first = words.empty() ? "" : words.front();
+  if (words.empty()) {
+    for (const std::string part : {"speed", "threads", "simd", "sample", "start", "memory"}) {
+      cli::print(part == "speed" ? "" : "\n\n");
+      run({&part, 1});
+    }
+    return 0;
+  }
+  const std::string& first = words.front();
+  if (first == "threads") return run(kThreads, words.subspan(1), on_kernels<compare_threads>);
+  if (first == "simd") return run(kSimd, words.subspan(1), on_kernels<compare_simd_targets>);
+  if (first == "sample") return run(kSample, words.subspan(1), sample);
+  if (first == "start") return run(kStart, words.subspan(1), start);
+  if (first == "memory") return run(kMemory, words.subspan(1), memory);
   if (first == "codegen") return run(kCodegen, words.subspan(1), backends);
   if (first == "passes") return run(kPasses, words.subspan(1), passes);
   if (first == "scaling") return run(kScaling, words.subspan(1), scaling);
-  return run(kSpeed, words, speed);
+  return run(kSpeed, words.subspan(first == "speed" ? 1 : 0), on_kernels<compare_speed>);
 }
 
 }  // namespace

@@ -1,13 +1,17 @@
 #include "tests/bench/speed.h"
 
-#include <algorithm>
-#include <cmath>
+#include <hwy/targets.h>
+
+#include <array>
 #include <cstring>
 #include <ctime>
+#include <functional>
 #include <optional>
 
 #include "sim/cli/output.h"
+#include "sim/exec/executor.h"
 #include "sim/experiment/launch_list_run.h"
+#include "tests/bench/measure.h"
 #include "tests/bench/pocl.h"
 
 namespace lanewise::bench {
@@ -20,17 +24,17 @@ constexpr u32 kPoclRepeats = 5;
 // The two compilers fuse different products, and their maths libraries round differently.
 constexpr experiment::Tolerance kFloatTolerance = {.rtol = 1e-4, .atol = 1e-4};
 
-// Of all this process's threads, so PoCL's worker counts.
-template <class Run>
-f64 launch_seconds(Run& run) {
-  const std::clock_t start = std::clock();
-  run.launch_all();
-  return static_cast<f64>(std::clock() - start) / CLOCKS_PER_SEC;
-}
+struct Seconds {
+  f64 cpu = 0;  // Of all this process's threads, so PoCL's worker counts.
+  f64 wall = 0;
+};
 
-f64 median(std::vector<f64> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+template <class Run>
+Seconds launch_seconds(Run& run) {
+  const std::clock_t start = std::clock();
+  const f64 wall_start = wall_seconds();
+  run.launch_all();
+  return {static_cast<f64>(std::clock() - start) / CLOCKS_PER_SEC, wall_seconds() - wall_start};
 }
 
 struct Reference {
@@ -54,7 +58,7 @@ Reference run_on_pocl(const LaunchList& list, const LaunchListRun& bound) {
   std::vector<f64> seconds;
   for (u32 i = 0; i <= kPoclRepeats; ++i) {
     pocl.reset_buffers();
-    const f64 taken = launch_seconds(pocl);
+    const f64 taken = launch_seconds(pocl).cpu;
     if (i > 0) seconds.push_back(taken);  // The first launch compiles the kernel for its group size.
   }
   Reference reference{.seconds = median(seconds)};
@@ -62,71 +66,136 @@ Reference run_on_pocl(const LaunchList& list, const LaunchListRun& bound) {
   return reference;
 }
 
-// Zero seconds for a mode that was not run.
 struct Measurement {
-  f64 wave_instructions = 0;
-  f64 pocl_seconds = 0;
-  f64 functional_seconds = 0;
-  f64 timed_seconds = 0;
+  Seconds seconds;
+  stats::Result result;
 };
 
-Measurement measure(const LaunchList& list, const config::Config& config, const SpeedOptions& options) {
-  Measurement measured;
-  std::optional<Reference> reference;
-  const auto median_seconds = [&](bool functional) {
-    std::vector<f64> seconds;
-    for (u32 i = 0; i < options.repeats; ++i) {
-      LaunchListRun run(list, config, {.functional = functional});
-      if (!reference) reference = run_on_pocl(list, run);
-      seconds.push_back(launch_seconds(run));
-      for (const experiment::Expectation& buffer : reference->buffers) {
+// One kernel, which PoCL runs once and Lanewise in any number of ways.
+class Kernel {
+ public:
+  Kernel(const LaunchList& list, const config::Config& config, u32 repeats)
+      : list_(list),
+        config_(config),
+        repeats_(repeats),
+        pocl_(run_on_pocl(list, LaunchListRun(list, config, {.functional = true}))) {}
+
+  Measurement run(bool functional, u32 threads) const {
+    config::Config config = config_;
+    config.sim.threads = threads;
+    std::vector<f64> cpu, wall;
+    stats::Result result;
+    for (u32 i = 0; i < repeats_; ++i) {
+      LaunchListRun run(list_, config, {.functional = functional});
+      const Seconds taken = launch_seconds(run);
+      cpu.push_back(taken.cpu);
+      wall.push_back(taken.wall);
+      for (const experiment::Expectation& buffer : pocl_.buffers) {
         if (const auto wrong = run.check(buffer)) fault("{} (against PoCL)", *wrong);
       }
-      measured.wave_instructions = run.result().total.wave_instructions;
+      result = run.result();
     }
-    return median(seconds);
-  };
-  if (options.functional) measured.functional_seconds = median_seconds(true);
-  if (options.timed) measured.timed_seconds = median_seconds(false);
-  measured.pocl_seconds = reference->seconds;
-  return measured;
-}
-
-// The mean of ratios is the ratio of means, so its row is made like any other.
-Measurement geometric_mean(const std::vector<Measurement>& rows) {
-  Measurement mean{1, 1, 1, 1};
-  for (const auto field : {&Measurement::wave_instructions, &Measurement::pocl_seconds,
-                           &Measurement::functional_seconds, &Measurement::timed_seconds}) {
-    for (const Measurement& row : rows) mean.*field *= std::pow(row.*field, 1.0 / rows.size());
+    return {{median(cpu), median(wall)}, std::move(result)};
   }
-  return mean;
+
+  f64 times_pocl(f64 seconds) const { return seconds / pocl_.seconds; }
+
+ private:
+  const LaunchList& list_;
+  const config::Config& config_;
+  u32 repeats_;
+  Reference pocl_;
+};
+
+// Three figures for the functional run, and the same three for the timed one.
+struct Table {
+  std::string legend;
+  std::array<std::string_view, 3> headings;
+  std::function<std::array<f64, 3>(const Kernel&, bool functional)> measure;
+};
+
+void print_row(std::string_view name, const std::vector<f64>& figures) {
+  std::string row = fmt::format("{:<16}", name);
+  for (const f64 figure : figures) row += fmt::format("{:>10.2f}", figure);
+  cli::print(row + "\n");
 }
 
-constexpr std::string_view kRow = "{:<16}{:>14}{:>9}{:>12}{:>8}{:>12}{:>8}\n";
+void print_table(const Table& table, Kernels workloads, const config::Config& config, const SpeedOptions& options) {
+  std::vector<bool> modes;
+  if (options.functional) modes.push_back(true);
+  if (options.timed) modes.push_back(false);
+  std::string titles = fmt::format("{:<16}", ""), headings = fmt::format("{:<16}", config.name);
+  for (const bool functional : modes) {
+    titles += fmt::format("  {:-^28}", functional ? " functional " : " timed ");
+    for (const std::string_view heading : table.headings) headings += fmt::format("{:>10}", heading);
+  }
+  cli::print(fmt::format("{}\n\n{}\n{}\n", table.legend, titles, headings));
 
-void print_row(std::string_view name, const Measurement& row) {
-  const f64 millions = row.wave_instructions / 1e6;
-  const auto rate = [&](f64 seconds) { return seconds > 0 ? fmt::format("{:.2f}", millions / seconds) : "-"; };
-  const auto ratio = [&](f64 seconds) { return seconds > 0 ? fmt::format("{:.1f}", seconds / row.pocl_seconds) : "-"; };
-  cli::print(fmt::format(kRow, name, fmt::format("{:.2f}", millions), rate(row.pocl_seconds),
-                         rate(row.functional_seconds), ratio(row.functional_seconds), rate(row.timed_seconds),
-                         ratio(row.timed_seconds)));
+  std::vector<std::vector<f64>> columns(modes.size() * table.headings.size());
+  for (const experiment::Workload& workload : workloads) {
+    const Kernel kernel(std::get<LaunchList>(workload.job), config, options.repeats);
+    std::vector<f64> row;
+    for (const bool functional : modes) {
+      for (const f64 figure : table.measure(kernel, functional)) row.push_back(figure);
+    }
+    for (size_t i = 0; i < row.size(); ++i) columns[i].push_back(row[i]);
+    print_row(workload.name, row);
+  }
+  std::vector<f64> means;
+  for (const std::vector<f64>& column : columns) means.push_back(geometric_mean(column));
+  print_row("geometric mean", means);
+  cli::print("\nEvery buffer agrees with PoCL's.\n");
+}
+
+void require_same_figures(const Measurement& a, const Measurement& b, std::string_view change) {
+  if (a.result.timed && a.result.kernels != b.result.kernels) fault("{} changed a timed result", change);
 }
 
 }  // namespace
 
-void compare_speed(std::span<const experiment::Workload> workloads, const config::Config& config,
-                   const SpeedOptions& options) {
-  cli::print("M/s is millions of wave instructions a CPU second; ratio is CPU time over PoCL's.\n\n");
-  cli::print(fmt::format(kRow, "", "instructions", "PoCL", "functional", "", "timed", ""));
-  cli::print(fmt::format(kRow, config.name, "M", "M/s", "M/s", "ratio", "M/s", "ratio"));
-  std::vector<Measurement> rows;
-  for (const experiment::Workload& workload : workloads) {
-    rows.push_back(measure(std::get<LaunchList>(workload.job), config, options));
-    print_row(workload.name, rows.back());
-  }
-  print_row("geometric mean", geometric_mean(rows));
-  cli::print("\nEvery buffer agrees with PoCL's.\n");
+void compare_speed(Kernels workloads, const config::Config& config, const SpeedOptions& options) {
+  const auto measure = [&](const Kernel& kernel, bool functional) -> std::array<f64, 3> {
+    const auto [seconds, result] = kernel.run(functional, config.sim.threads);
+    const f64 millions = result.total.wave_instructions / 1e6;
+    return {millions, millions / seconds.cpu, kernel.times_pocl(seconds.cpu)};
+  };
+  print_table(
+      {"Speed. M is millions of wave instructions, M/s those a CPU second, and x PoCL the CPU time over PoCL's.",
+       {"M", "M/s", "x PoCL"},
+       measure},
+      workloads, config, options);
+}
+
+void compare_threads(Kernels workloads, const config::Config& config, const SpeedOptions& options) {
+  const u32 threads = std::max(config.sim.threads, 2U);
+  const auto measure = [&](const Kernel& kernel, bool functional) -> std::array<f64, 3> {
+    const Measurement one = kernel.run(functional, 1), many = kernel.run(functional, threads);
+    require_same_figures(one, many, "sim.threads");
+    return {kernel.times_pocl(many.seconds.wall), one.seconds.wall / many.seconds.wall,
+            100 * many.result.host.serial_share};
+  };
+  print_table(
+      {fmt::format("{} threads, by wall time: against PoCL's one, against our one, and the work left to one thread.",
+                   threads),
+       {"x PoCL", "speed-up", "serial %"},
+       measure},
+      workloads, config, options);
+}
+
+void compare_simd_targets(Kernels workloads, const config::Config& config, const SpeedOptions& options) {
+  const auto measure = [&](const Kernel& kernel, bool functional) -> std::array<f64, 3> {
+    const Measurement best = kernel.run(functional, 1);
+    hwy::SetSupportedTargetsForTest(HWY_SCALAR | HWY_EMU128);
+    const Measurement scalar = kernel.run(functional, 1);
+    hwy::SetSupportedTargetsForTest(0);
+    require_same_figures(best, scalar, "the SIMD target");
+    return {kernel.times_pocl(scalar.seconds.cpu), kernel.times_pocl(best.seconds.cpu),
+            scalar.seconds.cpu / best.seconds.cpu};
+  };
+  print_table({"Highway's scalar target and its best one here, as CPU time over PoCL's.",
+               {"scalar", exec::simd_target(), "speed-up"},
+               measure},
+              workloads, config, options);
 }
 
 }  // namespace lanewise::bench

@@ -1,4 +1,4 @@
-// Lanewise's CPU time against PoCL's, on the same kernels in the same process.
+// Lanewise's time against PoCL's, on the same kernels in the same process.
 #pragma once
 
 #include <span>
@@ -14,8 +14,11 @@ struct SpeedOptions {
   u32 repeats = 1;  // Of each Lanewise run. The median counts.
 };
 
-// Prints a row for each workload as it ends, then the geometric means. Outputs that differ from PoCL's are a fault.
-void compare_speed(std::span<const experiment::Workload> workloads, const config::Config& config,
-                   const SpeedOptions& options);
+// Each prints a row for each workload as it ends, then the geometric means. Outputs that differ from PoCL's are a
+// fault.
+using Kernels = std::span<const experiment::Workload>;
+void compare_speed(Kernels workloads, const config::Config& config, const SpeedOptions& options);
+void compare_threads(Kernels workloads, const config::Config& config, const SpeedOptions& options);
+void compare_simd_targets(Kernels workloads, const config::Config& config, const SpeedOptions& options);
 
 }  // namespace lanewise::bench

@@ -171,7 +171,9 @@ TEST_F(Cli, ListHelpAndVersion) {
 
 TEST_F(Cli, MistakesOnTheCommandLineAreRefusedByName) {
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
-      {{"run", "saxpy", "--sample"}, "--sample is not supported"},
+      {{"run", "saxpy", "--sample", "--functional"}, "--sample times a part"},
+      {{"run", "saxpy", "--sample", "--trace", "t.json"}, "cannot go with --sample"},
+      {{"run", "saxpy", "--time-only", "3-1"}, "found \"3-1\""},
       {{"compil"}, "did you mean compile?"},
       {{"run", "saxpi"}, "did you mean saxpy?"},
       {{"run", "saxpy", "--functionl"}, "did you mean --functional?"},

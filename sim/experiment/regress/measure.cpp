@@ -7,6 +7,7 @@
 
 #include "isa/resources.h"
 #include "sim/experiment/sweep/local.h"
+#include "sim/report/format.h"
 #include "sim/report/json.h"
 
 namespace lanewise::regress {
@@ -32,7 +33,9 @@ Measurement collect(const sweep::Plan& plan, const sweep::Store& store, const sw
                                    is_program ? end_of(folder / "stdout.txt") : "")};
   }
   const stats::Result result = report::parse_result(read_file(folder / "result.json"), name);
-  return {.record = record_of(name, result), .seconds = result.host.compile_seconds + result.host.simulation_seconds};
+  return {.record = record_of(name, result),
+          .seconds = result.host.compile_seconds + result.host.simulation_seconds,
+          .note = result.estimated() ? report::estimate_note(result.sampling->simulated_share) : ""};
 }
 
 }  // namespace

@@ -81,11 +81,13 @@ std::string xml_text(std::string_view raw) {
 std::string junit_case(std::string_view suite, const Verdict& verdict) {
   const std::string start = fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}")", xml_text(suite),
                                         xml_text(verdict.name), verdict.seconds);
-  if (verdict.passed()) return start + "/>\n";
+  const std::string note =
+      verdict.note.empty() ? "" : "      <system-out>" + xml_text(verdict.note) + "</system-out>\n";
+  if (verdict.passed()) return start + (note.empty() ? "/>\n" : ">\n" + note + "    </testcase>\n");
   const std::vector<std::string> lines = findings(verdict);
-  return fmt::format("{0}>\n      <{1} message=\"{2}\">{3}</{1}>\n    </testcase>\n", start,
+  return fmt::format("{0}>\n      <{1} message=\"{2}\">{3}</{1}>\n{4}    </testcase>\n", start,
                      verdict.failure.empty() ? "failure" : "error", xml_text(lines[0]),
-                     xml_text(config::join(lines, "\n")));
+                     xml_text(config::join(lines, "\n")), note);
 }
 
 }  // namespace
@@ -93,6 +95,7 @@ std::string junit_case(std::string_view suite, const Verdict& verdict) {
 std::string text_report(const std::vector<Verdict>& verdicts) {
   std::string text;
   for (const Verdict& verdict : verdicts) {
+    if (!verdict.note.empty()) text += fmt::format("{} is {}\n", verdict.name, verdict.note);
     if (verdict.passed()) continue;
     text += fmt::format("{}\n  {}\n", verdict.name, config::join(findings(verdict), "\n  "));
   }

@@ -48,8 +48,8 @@ bool Verdict::passed() const {
 std::vector<Verdict> judge(const std::vector<Measurement>& measurements, const std::vector<Record>& baselines,
                            const PerMetric<Tolerance>& tolerances) {
   std::vector<Verdict> verdicts;
-  for (const auto& [record, failure, seconds] : measurements) {
-    verdicts.push_back({.name = record.name, .failure = failure, .seconds = seconds});
+  for (const auto& [record, failure, seconds, note] : measurements) {
+    verdicts.push_back({.name = record.name, .failure = failure, .seconds = seconds, .note = note});
     if (!failure.empty()) continue;
     if (const Record* baseline = find_named(baselines, record.name)) {
       compare(*baseline, record, tolerances, verdicts.back());

@@ -17,6 +17,7 @@ struct Measurement {
   Record record;        // Just its name if the case failed.
   std::string failure;  // Why it gave no result, or a wrong one.
   f64 seconds = 0;
+  std::string note;  // That it is an estimate.
 };
 
 // One metric of a kernel that both sides have.
@@ -38,6 +39,7 @@ struct Verdict {
   std::vector<std::string> mismatches;  // What only one side has: the case, a kernel or a checked result.
   std::vector<Change> changes;
   f64 seconds = 0;
+  std::string note;
 
   // A gain fails too: a baseline that did not follow it would hide a later loss.
   bool passed() const;

@@ -7,6 +7,7 @@
 #include "sim/config/names.h"
 #include "sim/experiment/sweep/axes.h"
 #include "sim/experiment/sweep/plot_requests.h"
+#include "sim/sampling/launch_choice.h"
 
 namespace lanewise::sweep {
 namespace {
@@ -115,6 +116,27 @@ SlurmOptions read_slurm(const Node& node) {
   return slurm;
 }
 
+std::string read_time_only(const Node& node) {
+  std::vector<std::string> terms;
+  if (node.kind != Node::Kind::List) terms.push_back(node.text());
+  for (const Node& term : node.children) terms.push_back(term.text());
+  try {
+    return sampling::LaunchChoice(config::join(terms)).text();
+  } catch (const Error& error) {
+    node.fail("{}", error.what());
+  }
+}
+
+void read_timing(const Node& root, Experiment& experiment) {
+  if (const Node* sample = root.find("sample")) experiment.sample = sample->flag();
+  if (const Node* time_only = root.find("time_only")) experiment.time_only = read_time_only(*time_only);
+  const Node* functional = root.find("functional");
+  experiment.functional = functional != nullptr && functional->flag();
+  if (experiment.functional && (experiment.sample || !experiment.time_only.empty())) {
+    functional->fail("it skips timing, so it cannot go with sample or time_only");
+  }
+}
+
 }  // namespace
 
 std::string Experiment::describe(const Selection& selection) const {
@@ -139,12 +161,13 @@ Experiment read_experiment(const fs::path& file) {
     schema->fail("it is {}; this version reads {}", schema->scalar, kExperimentSchema);
   }
   root.allow_keys({"schema", "description", "workloads", "gpu", "set", "variants", "sweep", "zip", "exclude",
-                   "baseline", "functional", "check", "limits", "slurm", "plots", "pareto", "tolerances"});
+                   "baseline", "functional", "sample", "time_only", "check", "limits", "slurm", "plots", "pareto",
+                   "tolerances"});
   Experiment experiment{.file = file, .settings = read_common_settings(root)};
   read_points(root, experiment);
   experiment.baseline = read_baseline(root.find("baseline"), experiment.axes);
   if (const Node* description = root.find("description")) experiment.description = description->scalar;
-  if (const Node* functional = root.find("functional")) experiment.functional = functional->flag();
+  read_timing(root, experiment);
   if (const Node* check = root.find("check")) experiment.check = check->flag();
   if (const Node* limits = root.find("limits")) experiment.limits = read_limits(*limits);
   if (const Node* slurm = root.find("slurm")) experiment.slurm = read_slurm(*slurm);

@@ -64,6 +64,8 @@ struct Experiment {
   std::vector<Selection> excluded;
   Selection baseline;
   bool functional = false;
+  bool sample = false;
+  std::string time_only;
   bool check = false;
   Limits limits;
   SlurmOptions slurm;

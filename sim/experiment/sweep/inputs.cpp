@@ -8,6 +8,7 @@
 
 #include "isa/error.h"
 #include "isa/resources.h"
+#include "sim/runtime/build_id.h"
 #include "sim/runtime/digest.h"
 
 namespace lanewise::sweep {
@@ -59,7 +60,8 @@ const std::string& Inputs::source(const fs::path& path, const std::vector<std::s
 
 std::string Inputs::build() {
   std::set<fs::path> files = {lanewise_program(), install_root() / "bin/lanewise-hipcc",
-                              install_root() / "lib/liblanewise_hip.so", install_root() / "lib/liblanewise_opencl.so"};
+                              install_root() / runtime::kCompilerLibrary, install_root() / "lib/liblanewise_hip.so",
+                              install_root() / "lib/liblanewise_opencl.so"};
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(resource_path("device"))) {
     if (entry.is_regular_file()) files.insert(entry.path());
   }

@@ -53,6 +53,7 @@ std::string sweep_page(const Experiment& experiment, const Table& table, std::sp
   std::vector<std::string> columns = columns_of(experiment.axes);
   columns.insert(columns.end(), {"kernel", "status", "cycles", "speedup", "registers.vgprs", "registers.vgpr_spills",
                                  "registers.waves_per_simd", "divergence.simd_efficiency", "message"});
+  if (experiment.sample) columns.insert(columns.end() - 1, "sampling.simulated_share");
   const auto row_json = [&](const Table::Row* row) {
     return json_list(columns, [&](const std::string& column) { return to_json(table.cell(*row, column)); });
   };

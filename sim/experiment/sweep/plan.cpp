@@ -121,6 +121,8 @@ const Plan::Job& Plan::job_of(u32 workload, const Settings& settings) {
 Plan::Job Plan::read_job(const WorkloadFile& file, const Settings& settings) {
   runtime::Digest digest;
   digest.add(build_).add(inputs_.file(file.path)).add(fmt::format("{} {}", experiment_.functional, experiment_.check));
+  if (experiment_.sample) digest.add("sample");
+  if (!experiment_.time_only.empty()) digest.add("time_only").add(experiment_.time_only);
   for (const fs::path& input : file.inputs) digest.add(inputs_.file(input));
   for (const std::string& param : settings.params) digest.add(param);
 
@@ -151,6 +153,8 @@ Invocation Plan::invocation_of(const Point& point) const {
   Settings settings = settings_at(point.position);
   std::vector<std::string> arguments = {fs::absolute(experiment_.workloads[point.position[0]].path)};
   if (experiment_.functional) arguments.emplace_back("--functional");
+  if (experiment_.sample) arguments.emplace_back("--sample");
+  if (!experiment_.time_only.empty()) arguments.push_back("--time-only=" + experiment_.time_only);
   if (experiment_.check) arguments.emplace_back("--check");
   for (const std::string& param : settings.params) arguments.insert(arguments.end(), {"--set", param});
   return {.arguments = std::move(arguments), .program_args = std::move(settings.args), .folder = folder_};

@@ -41,6 +41,8 @@ std::optional<std::vector<std::vector<Metric>>> metrics_of(std::string_view resu
       for (const char* left_out : {"name", "symbol", "location", "profile"}) kernel.erase(left_out);
       flatten(kernel, "", metrics);
       for (const char* field : {"verified", "total", "host"}) flatten(json.at(field), field, metrics);
+      if (json.contains("sampling")) flatten(json["sampling"], "total.sampling", metrics);
+      if (json.contains("left_out")) flatten(json["left_out"], "total.left_out", metrics);
     }
     return kernels;
   } catch (const Json::exception&) {

@@ -88,10 +88,16 @@ void run_missing(const Plan& plan, const Store& store, const Request& request) {
   run_on_slurm(plan, store, missing, {.jobs = request.jobs, .wait = request.action == Action::Slurm});
 }
 
+bool has_estimates(const Table& table) {
+  return std::ranges::any_of(
+      table.rows(), [&](const Table::Row& row) { return table.cell(row, "sampling.estimated").text == "true"; });
+}
+
 std::vector<report::Plot> write_plots(const Experiment& experiment, const Table& table, const fs::path& folder) {
   std::vector<report::Plot> plots;
   for (const PlotRequest& request : experiment.plots) {
     report::Plot plot = make_plot(request, experiment, table);
+    if (has_estimates(table)) plot.title += " (estimated by sampling)";
     const fs::path file = folder / (request.name + ".svg");
     if (!plot.series.empty()) {
       write_file(file, report::to_svg(plot));
@@ -117,6 +123,7 @@ Summary collect(const Plan& plan, const Store& store, const fs::path& shown_fold
     counts += fmt::format("{}{} {}", std::exchange(separator, ", "), report::grouped(points), status_name(status));
     any_failed |= is_failure(status);
   }
+  if (has_estimates(table)) counts += "; cycles are estimates where sampling.simulated_share is below 1";
   std::string text = fmt::format("{}\n{}\n", counts, (shown_folder / "results.csv").string());
   // A cluster may lack the chart library, and the results are worth having without the page.
   try {

@@ -31,6 +31,10 @@ document.title = `${data.title} - Lanewise`;
 find("#title").textContent = data.title;
 find("#subtitle").append(`${result.config.name}, ${waveSize}-lane waves, ${result.config.codegen.backend} backend, `,
                          element("span", result.verified === false ? "problem" : "", verdict));
+if (result.sampling?.estimated) find("#subtitle").append(`; an estimate: ${simulatedShare(result)}`);
+if (result.left_out) {
+  find("#subtitle").append(`; --time-only left out ${counted(result.left_out.launches, "launch", "launches")}`);
+}
 followTheme(() => redrawCharts());
 showChanges(data.explanation);
 listKernels();

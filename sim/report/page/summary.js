@@ -1,5 +1,7 @@
 // The figures, findings and tables.
 
+const simulatedShare = ({ sampling }) => `${(100 * sampling.simulated_share).toPrecision(3)}% simulated in detail`;
+
 function showFigures(kernel, view) {
   const { registers, divergence, profile: { pressure } } = kernel;
   const figure = (name, value, note) =>
@@ -8,9 +10,11 @@ function showFigures(kernel, view) {
   const achieved = result.timed ? `; ${pressure.achieved_waves_per_simd.toFixed(1)} achieved` : "";
   const spilled = `${brief(pressure.spill_bytes)} bytes, ${brief(pressure.spills.wave_cycles)} wave-cycles`;
   const spills = registers.vgpr_spills + registers.sgpr_spills;
+  const estimated = kernel.sampling?.estimated;
   find("#figures").replaceChildren(
-    figure("Cycles", result.timed ? grouped(kernel.cycles) : "not timed",
-           (result.timed ? `${microseconds.toFixed(1)} µs, ` : "") + counted(kernel.launches, "launch", "launches")),
+    figure(estimated ? "Cycles, estimated" : "Cycles", result.timed ? grouped(kernel.cycles) : "not timed",
+           (result.timed ? `${microseconds.toFixed(1)} µs, ` : "") + counted(kernel.launches, "launch", "launches") +
+           (estimated ? `; ${simulatedShare(kernel)}` : "")),
     figure("Wave instructions", brief(kernel.wave_instructions), `in ${counted(kernel.waves, "wave")}`),
     figure("Lanes on", percent(divergence.simd_efficiency),
            `${percent(share(divergence.divergent_branches, divergence.branches))} of branches split`),

@@ -19,6 +19,7 @@ lanewise_use_precompiled(lanewise_hip library_headers)
 target_compile_definitions(lanewise_hip PRIVATE __HIP_PLATFORM_AMD__)
 target_include_directories(lanewise_hip SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(lanewise_hip PRIVATE lanewise_runtime)
+lanewise_start_quickly(lanewise_hip)
 target_link_options(lanewise_hip PRIVATE LINKER:--no-undefined,--wrap=__cxa_atexit
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(lanewise_hip PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

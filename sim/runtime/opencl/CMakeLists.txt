@@ -13,6 +13,7 @@ lanewise_use_precompiled(lanewise_opencl library_headers)
 target_compile_definitions(lanewise_opencl PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}")
 target_include_directories(lanewise_opencl SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(lanewise_opencl PRIVATE lanewise_runtime)
+lanewise_start_quickly(lanewise_opencl)
 # The loader exports the same names as we do, and must not stand in for ours.
 target_link_options(lanewise_opencl PRIVATE LINKER:--no-undefined,--wrap=__cxa_atexit,-Bsymbolic-functions,-z,nodelete
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

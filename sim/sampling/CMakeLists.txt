@@ -1,0 +1,1 @@
+lanewise_library(sampling USES lanewise_config lanewise_exec lanewise_gpu lanewise_stats)

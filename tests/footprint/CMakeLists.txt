@@ -1,0 +1,2 @@
+lanewise_tests(footprint USES lanewise_runtime)
+add_dependencies(footprint_tests lanewise)

@@ -1,0 +1,2 @@
+lanewise_tests(sampling USES lanewise_runtime)
+add_dependencies(sampling_tests lanewise)

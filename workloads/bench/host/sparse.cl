@@ -1,0 +1,1 @@
+kernel void mark(global uchar* bytes, ulong stride) { bytes[get_global_id(0) * stride] = 1; }
