@@ -84,7 +84,7 @@ using ContextCallback = void(const char*, const void*, size_t, void*);
 cl_int clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
   return call([&] {
     check_room(capacity, platforms, count);
-    session::config();  // Tells `lanewise run` that the program has found us.
+    lanewise::runtime::session::config();  // Tells `lanewise run` that the program has found us.
     give_only(the_platform(), platforms, count);
   });
 }
