@@ -180,6 +180,10 @@ void ComputeUnit::release_barrier(ResidentGroup& group, Cycles now) {
 }
 
 void ComputeUnit::list_wave_pcs(LaunchSlot launch, std::vector<exec::Pc>& pcs) const {
+  for (const Simd& simd : simds_) simd.prefetch_slots();
+  for (const Simd& simd : simds_) {
+    for (u32 position = 0; position < simd.size(); ++position) __builtin_prefetch(&simd.wave(position));
+  }
   for (const Simd& simd : simds_) {
     for (u32 position = 0; position < simd.size(); ++position) {
       if (const ResidentWave& wave = simd.wave(position); wave.launch == launch) pcs.push_back(wave.last_pc);

@@ -11,10 +11,11 @@
 
 #include "sim/core/memory_unit.h"
 #include "sim/core/simd.h"
+#include "sim/exec/huge_pages.h"
 
 namespace lanewise::core {
 
-class ComputeUnit {
+class ComputeUnit : public exec::HotObject {
  public:
   // `wake` is lowered to the time by which run() must be called.
   ComputeUnit(const config::Machine& machine, u32 xcd, u32 index, memory::L1Cache& scalar_l1, Cycles& wake);
@@ -79,8 +80,8 @@ class ComputeUnit {
   Cycles end_ = 0;
   std::array<Cycles, kPipes> pipe_free_at_ = {};  // Except the vector ALUs, the SIMDs share the pipes.
   std::array<u32, kIssueClasses> valu_cycles_ = {};
-  std::vector<Cycles> next_turns_;
-  std::vector<Simd> simds_;
+  exec::HotVector<Cycles> next_turns_;
+  exec::HotVector<Simd> simds_;
   u32 last_simd_ = 0;  // To have had a turn.
 
   config::Cu config_;

@@ -8,7 +8,6 @@ namespace lanewise::core {
 namespace {
 
 using exec::StepKind;
-using isa::IssueClass;
 using stats::Stall;
 
 constexpr u32 kSleepUnitCycles = 64;
@@ -18,18 +17,6 @@ void prefetch_scalars(const exec::Wave& state) {
   memory::prefetch(&state.sgprs[0], 32);
   memory::prefetch(&state.sgprs[isa::kVcc]);
   memory::prefetch(&state.sgprs[isa::kExec]);
-}
-
-constexpr Pipe pipe_of(IssueClass issue_class) {
-  switch (issue_class) {
-    case IssueClass::Salu:
-    case IssueClass::Smem: return Pipe::Scalar;
-    case IssueClass::Branch: return Pipe::Branch;
-    case IssueClass::Internal: return Pipe::None;
-    case IssueClass::Lds: return Pipe::Lds;
-    case IssueClass::Vmem: return Pipe::Vmem;
-    default: return Pipe::Valu;
-  }
 }
 
 // By pipe. A wave that needs none is never kept waiting.
@@ -62,7 +49,16 @@ void ComputeUnit::run(Cycles begin, Cycles end, const LaunchContexts& contexts) 
   answered_.clear();
 
   for (u32 index = 0; index < simds_.size(); ++index) plan_turn(index, begin);
-  for (u32 index = next_simd(); next_turns_[index] < end; index = next_simd()) take_turn(index, next_turns_[index]);
+  // In a busy unit the next SIMD has the next cycle. Guessing so lets the host work on several turns at once.
+  const u32 count = simds_.size();
+  const bool one_turn_a_cycle = turn_cycles_ >= count;
+  for (u32 index = next_simd(); next_turns_[index] < end; index = next_simd()) {
+    Cycles now = next_turns_[index];
+    do {
+      take_turn(index, now);
+      index = index + 1 == count ? 0 : index + 1;
+    } while (++now < end && next_turns_[index] == now && one_turn_a_cycle);
+  }
 }
 
 Cycles ComputeUnit::next_event() const { return std::min(next_turns_[next_simd()], memory_.next_event()); }
@@ -84,6 +80,7 @@ void ComputeUnit::take_turn(u32 index, Cycles now) {
   Simd& simd = simds_[index];
   if (simd.next_wake() <= now) simd.wake(now);
   const Simd::ReadySets ready = simd.ready();  // A copy, as waves that issue become ready for the next turn.
+#pragma clang loop unroll(full)
   for (size_t number = 0; number < kPipes; ++number) {
     const Pipe pipe = static_cast<Pipe>(number);
     if (ready[number] == 0 || free_at(simd, pipe) > now) continue;
@@ -101,7 +98,11 @@ void ComputeUnit::take_turn(u32 index, Cycles now) {
       issue(simd, position, Pipe::None, now);
     }
   }
-  plan_turn(index, now + 1);
+  if (simd.ready()[static_cast<size_t>(Pipe::Valu)] != 0 && simd.valu_free_at <= now + turn_cycles_) {
+    next_turns_[index] = now + turn_cycles_;
+  } else {
+    plan_turn(index, now + 1);
+  }
 }
 
 void ComputeUnit::plan_turn(u32 index, Cycles earliest) {
@@ -123,11 +124,12 @@ Cycles ComputeUnit::free_at(const Simd& simd, Pipe pipe) const {
   }
 }
 
-void ComputeUnit::issue(Simd& simd, u32 position, Pipe pipe, Cycles now) {
+// Inlined, so that there is a copy for each pipe and the host predicts the branches of each apart.
+[[gnu::always_inline]] inline void ComputeUnit::issue(Simd& simd, u32 position, Pipe pipe, Cycles now) {
   ResidentWave& wave = simd.wave(position);
   LaunchContext& context = context_of(wave);
   const exec::InstructionInfo& info = context.infos[wave.pc];
-  stats::Stalls& stalls = context.timing.instructions[wave.pc].stalls;
+  stats::Stalls& stalls = context.counts[wave.pc].stalls;
   stalls[kBusyCauses[static_cast<size_t>(pipe)]] += now - wave.ready_at;
   stalls[Stall::Issued] += issue_cycles_;
   wave.ready_at = now + issue_cycles_;
@@ -237,8 +239,8 @@ bool ComputeUnit::pass(ResidentWave& wave, WaitCounter& counter) {
       return false;
     }
     if (const Cycles held = hold(wave, access.cause, access.time); held > 0) {
-      context_of(wave).timing.instructions[access.pc].waited_for += held;
-      context_of(wave).timing.instructions[wave.last_pc].add_wait(access.pc, held);
+      context_of(wave).counts[access.pc].waited_for += held;
+      context_of(wave).counts[wave.last_pc].add_wait(access.pc, held);
     }
     counter.pop();
     memory_.release(access);
@@ -250,13 +252,13 @@ bool ComputeUnit::pass(ResidentWave& wave, WaitCounter& counter) {
 // Keeps the wave until its SIMD's first turn from `until` on. Returns the cycles charged to its last instruction.
 Cycles ComputeUnit::hold(ResidentWave& wave, Stall cause, Cycles until) {
   const Cycles held = turn_at(wave.simd, std::max(until, wave.ready_at)) - wave.ready_at;
-  context_of(wave).timing.instructions[wave.last_pc].stalls[cause] += held;
+  context_of(wave).counts[wave.last_pc].stalls[cause] += held;
   wave.ready_at += held;
   return held;
 }
 
 Pipe ComputeUnit::next_pipe(const ResidentWave& wave) const {
-  return wave.ending ? Pipe::None : pipe_of(context_of(wave).infos[wave.pc].issue);
+  return wave.ending ? Pipe::None : context_of(wave).pipes[wave.pc];
 }
 
 }  // namespace lanewise::core

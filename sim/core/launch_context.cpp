@@ -35,6 +35,9 @@ LaunchContext::LaunchContext(const config::Machine& machine, const exec::Launch&
       lds_banks(machine.lds.banks) {
   if (Datapath::is_needed(machine.cu)) datapath.emplace(machine.cu, launch.program(), timing.datapath);
   if (timing.instructions.size() < infos.size()) timing.instructions.resize(infos.size());
+  counts = timing.instructions;
+  pipes.reserve(infos.size());
+  for (const exec::InstructionInfo& info : infos) pipes.push_back(pipe_of(info.issue));
 }
 
 }  // namespace lanewise::core

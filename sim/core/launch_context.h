@@ -9,6 +9,7 @@
 #include "sim/config/machine.h"
 #include "sim/core/datapath.h"
 #include "sim/core/lds_banks.h"
+#include "sim/core/pipe.h"
 #include "sim/core/room.h"
 #include "sim/exec/executor.h"
 #include "sim/memory/launch_slot.h"
@@ -41,6 +42,8 @@ struct alignas(64) LaunchContext {
 
   const exec::Launch& launch;
   std::span<const exec::InstructionInfo> infos;
+  std::vector<Pipe> pipes;
+  std::span<stats::InstructionTiming> counts;  // Those of `timing`.
   stats::Timing& timing;
   exec::Executor executor;
   LdsBanks lds_banks;

@@ -71,8 +71,8 @@ void MemoryUnit::issue_lds(ResidentWave& wave, const exec::InstructionInfo& info
       start + std::max(banks.cycles, (sent_bytes + lds_.port_bytes_per_cycle - 1) / lds_.port_bytes_per_cycle);
   track(wave, Stall::WaitLds, start + lds_.latency_cycles + conflict_cycles);
 
-  context_->timing.instructions[wave.pc].lds_cycles += banks.cycles;
-  context_->timing.instructions[wave.pc].conflict_cycles += conflict_cycles;
+  context_->counts[wave.pc].lds_cycles += banks.cycles;
+  context_->counts[wave.pc].conflict_cycles += conflict_cycles;
   context_->timing.memory[stats::Level::Lds].count(conflict_cycles == 0, std::popcount(access.lds_lanes) * lane_bytes);
 }
 
@@ -91,7 +91,7 @@ void MemoryUnit::issue_scalar(ResidentWave& wave, const exec::InstructionInfo& i
                                    .launch = wave.launch};
   scalar_pipe_.push(each, {lines.data(), count}, now, 1);
   scalar_pipe_.advance(now, end_);
-  context_->timing.instructions[wave.pc].lines += count;
+  context_->counts[wave.pc].lines += count;
 }
 
 void MemoryUnit::issue_vector(ResidentWave& wave, const exec::InstructionInfo& info, Cycles now) {
@@ -113,7 +113,7 @@ void MemoryUnit::issue_vector(ResidentWave& wave, const exec::InstructionInfo& i
   const u32 data_cycles = ceil_div(access.bytes * vector_ticks_per_byte_, memory::kTicksPerCycle);
   vector_pipe_.push(each, access.lines(), now, std::max(address_cycles_, data_cycles));
   vector_pipe_.advance(now, end_);
-  stats::InstructionTiming& counts = context_->timing.instructions[wave.pc];
+  stats::InstructionTiming& counts = context_->counts[wave.pc];
   counts.lines += access.line_count;
   if (access.contiguous) return;
   counts.excess_lines += access.line_count - std::min<u32>(access.line_count, ceil_div(access.bytes, line_bytes_));

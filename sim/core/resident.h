@@ -6,6 +6,7 @@
 
 #include "sim/core/datapath.h"
 #include "sim/core/wait_counter.h"
+#include "sim/exec/huge_pages.h"
 #include "sim/exec/wave.h"
 
 namespace lanewise::core {
@@ -47,10 +48,10 @@ struct alignas(64) ResidentWave {
   ResidentGroup* group = nullptr;
 };
 
-struct ResidentGroup {
+struct ResidentGroup : exec::HotObject {
   exec::WorkGroup state;
   const PlacedLaunch* launch = nullptr;
-  std::vector<ResidentWave> waves;
+  exec::HotVector<ResidentWave> waves;
   std::vector<WaveDatapath> datapaths;  // One for each wave, if the launch has a Datapath.
   u64 index = 0;                        // In the launch.
   u32 slot = 0;

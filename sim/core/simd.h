@@ -5,16 +5,13 @@
 #include <array>
 #include <bit>
 #include <memory>
-#include <vector>
 
+#include "sim/core/pipe.h"
 #include "sim/core/resident.h"
+#include "sim/exec/huge_pages.h"
 #include "sim/issue/policy.h"
 
 namespace lanewise::core {
-
-// In one turn a SIMD issues at most one instruction to each pipe. Waits, barriers and s_nop need none.
-enum class Pipe : u8 { Valu, Scalar, Branch, Lds, Vmem, None };
-inline constexpr size_t kPipes = static_cast<size_t>(Pipe::None);
 
 // A wave's position is its rank by age, and sets of waves are masks of positions.
 class Simd {
@@ -70,7 +67,7 @@ class Simd {
   u64 sleeping_ = 0;
   Cycles next_wake_ = kNever;
   std::array<u64, kPipes> last_ = {};
-  std::vector<Slot> slots_;
+  exec::HotVector<Slot> slots_;
   std::unique_ptr<issue::Policy> policy_;
 };
 

@@ -1,8 +1,10 @@
 // vmcnt and lgkmcnt: a wave's memory instructions that no wait has passed yet, oldest first.
 #pragma once
 
-#include <deque>
+#include <algorithm>
+#include <vector>
 
+#include "sim/exec/huge_pages.h"
 #include "sim/exec/program.h"
 #include "sim/memory/l1_cache.h"
 #include "sim/stats/timing.h"
@@ -22,9 +24,12 @@ struct alignas(64) Outstanding : memory::Completion {
 class OutstandingPool {
  public:
   Outstanding& take() {
-    if (!free_) return storage_.emplace_back();
+    if (!free_) {
+      for (Outstanding& record : blocks_.emplace_back(kBlockRecords)) give_back(record);
+    }
     Outstanding& taken = *free_;
     free_ = taken.next;
+    __builtin_prefetch(free_);
     return taken;
   }
 
@@ -34,8 +39,10 @@ class OutstandingPool {
   }
 
  private:
-  std::deque<Outstanding> storage_;
+  static constexpr size_t kBlockRecords = 32;
+
   Outstanding* free_ = nullptr;
+  std::vector<exec::HotVector<Outstanding>> blocks_;
 };
 
 class WaitCounter {

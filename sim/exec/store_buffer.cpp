@@ -45,13 +45,13 @@ void StoreBuffer::begin_batch(u64 time, u64 low, u64 high) {
   // The unit's loads have seen its writes in the order of execution, so memory must get them in that order too.
   if (!batches_.empty()) time = std::max(time, batches_.back().time);
   const auto next = static_cast<u32>(writes_.size());
-  batches_.push_back({time, low, high, next, next});
+  append(batches_, {time, low, high, next, next});
   low_ = std::min(low_, low);
   high_ = std::max(high_, high);
 }
 
 void StoreBuffer::add_atomic(u64 address, const Atomic& atomic) {
-  writes_.push_back({address, static_cast<u32>(atomics_.size()), atomic.op->memory.bytes, true});
+  append(writes_, {address, static_cast<u32>(atomics_.size()), atomic.op->memory.bytes, true});
   atomics_.push_back(atomic);
   ++batches_.back().end_write;
 }
@@ -116,7 +116,7 @@ void StoreBuffer::return_results_and_clear() {
 void StoreBuffer::apply(std::span<StoreBuffer* const> units, DeviceMemory& memory, Part part) {
   std::vector<std::tuple<u64, u32, u32>> order;  // Time, unit, batch.
   for (u32 unit = 0; unit < units.size(); ++unit) {
-    const std::vector<Batch>& batches = units[unit]->batches_;
+    const HotVector<Batch>& batches = units[unit]->batches_;
     for (u32 index = 0; index < batches.size(); ++index) {
       const Batch& batch = batches[index];
       if (!is_in_one_page(batch.low, batch.high) || owns(part, batch.low)) order.emplace_back(batch.time, unit, index);

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "isa/opcode.h"
 #include "sim/exec/device_memory.h"
+#include "sim/exec/huge_pages.h"
 
 namespace lanewise::exec {
 
@@ -48,7 +48,7 @@ class StoreBuffer {
     if (batch.end_write != batch.first_write && writes_.back().address + writes_.back().bytes == address) {
       writes_.back().bytes += bytes;
     } else {
-      writes_.push_back({address, data_used_, static_cast<u16>(bytes), false});
+      append(writes_, {address, data_used_, static_cast<u16>(bytes), false});
       ++batch.end_write;
     }
     data_used_ += bytes;
@@ -82,10 +82,10 @@ class StoreBuffer {
 
   u64 low_ = ~u64{0};
   u64 high_ = 0;
-  std::vector<Batch> batches_;
-  std::vector<Write> writes_;
-  std::vector<Atomic> atomics_;
-  std::vector<u8> data_;
+  HotVector<Batch> batches_;
+  HotVector<Write> writes_;
+  HotVector<Atomic> atomics_;
+  HotVector<u8> data_;
   u32 data_used_ = 0;
 };
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/exec/huge_pages.h"
 #include "sim/exec/launch.h"
 
 namespace lanewise::exec {
@@ -102,11 +103,11 @@ class WorkGroup {
   const Launch* launch_ = nullptr;
   std::array<u32, 3> id_ = {};
   Placement placement_;
-  std::vector<Wave> waves_;
+  HotVector<Wave> waves_;
   size_t wave_count_ = 0;
   std::span<u8> lds_;
   std::vector<u8> spare_lanes_;
-  std::vector<Line> storage_;  // LDS, then each wave's registers.
+  HotVector<Line> storage_;  // LDS, then each wave's registers.
 };
 
 }  // namespace lanewise::exec

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
+#include "sim/exec/huge_pages.h"
 #include "sim/memory/fifo.h"
 #include "sim/memory/l1_cache.h"
 
@@ -41,7 +41,7 @@ class AccessPipe {
   Cycles next_event_ = kNever;
 
   // Lines are passed on ahead of the issue logic's time, so it needs to know when each place in the queue was left.
-  std::vector<Cycles> left_at_;
+  exec::HotVector<Cycles> left_at_;
   u32 next_in_ = 0;
   u32 next_out_ = 0;
 };

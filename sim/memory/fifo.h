@@ -1,32 +1,43 @@
 // A queue that stops allocating once it has reached its working size, which std::deque never does.
 #pragma once
 
-#include <cstddef>
-#include <vector>
+#include <algorithm>
+
+#include "isa/types.h"
+#include "sim/exec/huge_pages.h"
 
 namespace lanewise::memory {
 
 template <class T>
 class Fifo {
  public:
-  bool empty() const { return items_.empty(); }
-  size_t size() const { return items_.size() - head_; }
-  T& front() { return items_[head_]; }
-  void push(const T& item) { items_.push_back(item); }
+  bool empty() const { return size_ == 0; }
+  u32 size() const { return size_; }
+  T& front() { return ring_[head_]; }
+  const T& operator[](u32 index) const { return ring_[(head_ + index) & (capacity_ - 1)]; }
 
-  void pop() {
-    ++head_;
-    if (head_ == items_.size() || (head_ >= kWorthMoving && head_ >= size())) {
-      items_.erase(items_.begin(), items_.begin() + head_);
-      head_ = 0;
-    }
+  void push(const T& item) {
+    if (size_ == capacity_) grow();
+    ring_[(head_ + size_++) & (capacity_ - 1)] = item;
   }
 
- private:
-  static constexpr size_t kWorthMoving = 64;
+  // A queue that often runs empty keeps to the start of its ring, which stays in the host's cache.
+  void pop() { head_ = --size_ == 0 ? 0 : (head_ + 1) & (capacity_ - 1); }
 
-  std::vector<T> items_;
-  size_t head_ = 0;
+ private:
+  static constexpr u32 kFirstCapacity = 16;
+
+  [[gnu::noinline]] void grow() {
+    std::ranges::rotate(ring_, ring_.begin() + head_);
+    head_ = 0;
+    capacity_ = std::max(kFirstCapacity, 2 * capacity_);
+    ring_.resize(capacity_);
+  }
+
+  u32 head_ = 0;
+  u32 size_ = 0;
+  u32 capacity_ = 0;  // A power of two.
+  exec::HotVector<T> ring_;
 };
 
 }  // namespace lanewise::memory

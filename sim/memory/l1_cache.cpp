@@ -59,7 +59,7 @@ void L1Cache::hit(const LineAccess& access, Line line, u16 slot, Cycles time) {
   const Cycles earliest = time + shape_.hit_cycles;
   const Cycles arrival = misses_.arrival(line, slot);
   if (arrival == kNever) {
-    waiters_.push_back({access.completion, earliest, slot});
+    exec::append(waiters_, {access.completion, earliest, slot});
   } else {
     access.completion->line_done(std::max(earliest, arrival));
   }
@@ -73,14 +73,14 @@ u16 L1Cache::send(u64 address, const LineAccess& access, Line fill, Cycles time)
   link_.take(time, bytes * shape_.miss_ticks_per_byte);
   const u16 slot = misses_.take(fill);
   senders_[slot] = access.completion;
-  port_.requests.push_back({.time = time,
-                            .line = line_of(address, l2_line_shift_),
-                            .port = port_.index,
-                            .slot = slot,
-                            .bytes = bytes,
-                            .atomics = access.atomics,
-                            .operation = access.operation,
-                            .launch = access.launch});
+  exec::append(port_.requests, {.time = time,
+                                .line = line_of(address, l2_line_shift_),
+                                .port = port_.index,
+                                .slot = slot,
+                                .bytes = bytes,
+                                .atomics = access.atomics,
+                                .operation = access.operation,
+                                .launch = access.launch});
   return slot;
 }
 

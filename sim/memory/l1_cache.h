@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/config/machine.h"
+#include "sim/exec/huge_pages.h"
 #include "sim/memory/messages.h"
 #include "sim/memory/miss_queue.h"
 #include "sim/memory/tag_array.h"
@@ -79,8 +80,8 @@ class L1Cache {
   TagArray tags_;
   MissQueue misses_;
   Throughput link_;
-  std::vector<Completion*> senders_;  // By slot of the miss queue.
-  std::vector<Waiter> waiters_;       // Hits on lines whose time of arrival is not known yet.
+  exec::HotVector<Completion*> senders_;  // By slot of the miss queue.
+  exec::HotVector<Waiter> waiters_;       // Hits on lines whose time of arrival is not known yet.
   Port port_;
   TrafficByLaunch traffic_;
 };

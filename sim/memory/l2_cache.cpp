@@ -29,7 +29,10 @@ void L2Cache::run(Cycles begin, Cycles end) {
   arrivals_.clear();
 
   next_event_ = kNever;
-  for (L2Channel& channel : channels_) {
+  channels_.front().prefetch();
+  for (size_t index = 0; index < channels_.size(); ++index) {
+    if (index + 1 < channels_.size()) channels_[index + 1].prefetch();
+    L2Channel& channel = channels_[index];
     channel.serve(begin, end, ports_, transfers_);
     next_event_ = std::min(next_event_, channel.next_event());
   }

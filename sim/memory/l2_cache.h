@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "sim/exec/huge_pages.h"
 #include "sim/memory/l2_channel.h"
 #include "sim/memory/time_order.h"
 
@@ -33,7 +34,7 @@ class L2Cache {
 
   Divisor channel_count_;
   std::vector<Port*> ports_;
-  std::vector<L2Channel> channels_;
+  exec::HotVector<L2Channel> channels_;
   std::vector<Request> arrivals_;
   TimeOrder<Request> order_;
   std::vector<Transfer> transfers_;

@@ -1,6 +1,11 @@
 #include "sim/memory/l2_channel.h"
 
 namespace lanewise::memory {
+namespace {
+
+constexpr u32 kLookAhead = 8;
+
+}  // namespace
 
 L2Channel::L2Channel(const config::Machine& machine, u8 xcd, u8 index)
     : xcd_(xcd),
@@ -14,14 +19,20 @@ L2Channel::L2Channel(const config::Machine& machine, u8 xcd, u8 index)
             machine.l2.replacement, machine.l2.channels),
       misses_(machine.l2.miss_queue) {}
 
+void L2Channel::prefetch() {
+  if (queue_.empty()) return;
+  misses_.prefetch_next();
+  for (u32 index = 0; index < std::min(kLookAhead, queue_.size()); ++index) tags_.set_of(queue_[index].line).prefetch();
+}
+
 void L2Channel::serve(Cycles begin, Cycles end, std::span<Port* const> ports, std::vector<Transfer>& to_memory) {
-  if (!queue_.empty()) misses_.prefetch_next();
   for (; !queue_.empty(); queue_.pop()) {
     const Request& request = queue_.front();
     Cycles start = std::max({request.time, begin, bank_.free_at()});
     next_event_ = start;
     if (start >= end) return;
 
+    if (queue_.size() > kLookAhead) tags_.set_of(queue_[kLookAhead].line).prefetch();
     CacheSet set = tags_.set_of(request.line);
     LineState* state = set.use(request.line);
     if (!state) {
@@ -41,7 +52,7 @@ void L2Channel::serve(Cycles begin, Cycles end, std::span<Port* const> ports, st
     const Cycles arrival = needs_data ? misses_.arrival(request.line, state->miss_slot) : 0;
     if (needs_data && arrival <= start) state->arrived = 1;
     if (arrival == kNever) {
-      waiters_.push_back({start, request.port, request.slot, state->miss_slot});
+      exec::append(waiters_, {start, request.port, request.slot, state->miss_slot});
     } else {
       ports[request.port]->answer(request.slot, std::max(start, arrival) + latency_cycles_);
     }
@@ -87,7 +98,7 @@ u16 L2Channel::send(LaunchSlot launch, Line line, bool write, Cycles time, std::
   const u16 slot = misses_.take(write ? kNoLine : line);
   // The wait for the fabric is added to the answer, so that memory sees this quantum's transfers in order of time.
   const u32 fabric_wait = fabric_.take(time, fabric_line_ticks_) - time;
-  to_memory.push_back({time, line, write, launch, xcd_, index_, slot, fabric_wait});
+  exec::append(to_memory, {time, line, write, launch, xcd_, index_, slot, fabric_wait});
   return slot;
 }
 

@@ -17,10 +17,8 @@ class L2Channel {
  public:
   L2Channel(const config::Machine& machine, u8 xcd, u8 index);
 
-  void accept(const Request& request) {
-    queue_.push(request);
-    tags_.set_of(request.line).prefetch();
-  }
+  void accept(const Request& request) { queue_.push(request); }
+  void prefetch();  // What serve() will need first.
 
   // Serves the requests that can start in [begin, end), and appends their misses and write-backs to `to_memory`.
   void serve(Cycles begin, Cycles end, std::span<Port* const> ports, std::vector<Transfer>& to_memory);

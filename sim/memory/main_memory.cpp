@@ -1,8 +1,10 @@
 // The SystemC shell around the memory channels.
 #include <tlm_utils/passthrough_target_socket.h>
 
+#include <algorithm>
 #include <bit>
-#include <vector>
+#include <chrono>
+#include <span>
 
 #include "sim/exec/thread_pool.h"
 #include "sim/memory/memory_channel.h"
@@ -11,7 +13,7 @@
 namespace lanewise::memory {
 namespace {
 
-constexpr size_t kLookAhead = 12;
+constexpr size_t kPrefetchedAtOnce = 48;
 constexpr auto kHostTimePerLine = std::chrono::nanoseconds(20);
 
 class MainMemory final : public MemoryModel {
@@ -57,9 +59,10 @@ class MainMemory final : public MemoryModel {
     if (!batch) return payload.set_response_status(tlm::TLM_COMMAND_ERROR_RESPONSE);
     const std::span<Transfer> transfers = batch->transfers;
     for (size_t i = 0; i < transfers.size(); ++i) {
-      if (i + kLookAhead < transfers.size()) {
-        const Line later = transfers[i + kLookAhead].line;
-        channel_of(later).prefetch(later);
+      if (i % kPrefetchedAtOnce == 0) {
+        for (const Transfer& later : transfers.subspan(i, std::min(kPrefetchedAtOnce, transfers.size() - i))) {
+          channel_of(later.line).prefetch(later.line);
+        }
       }
       Transfer& transfer = transfers[i];
       transfer.time = channel_of(transfer.line).transfer(transfer.line, transfer.write, transfer.time, transfer.launch);
@@ -75,7 +78,7 @@ class MainMemory final : public MemoryModel {
   u32 line_shift_;
   u64 cache_bytes_;
   Divisor channel_count_;
-  std::vector<MemoryChannel> channels_;
+  exec::HotVector<MemoryChannel> channels_;
 };
 
 }  // namespace

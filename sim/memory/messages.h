@@ -5,8 +5,8 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
 
+#include "sim/exec/huge_pages.h"
 #include "sim/memory/launch_slot.h"
 #include "sim/memory/line.h"
 #include "sim/stats/timing.h"
@@ -37,11 +37,11 @@ struct alignas(64) Port {
   u16 index = 0;
   u32 return_cycles = 0;   // The L1's own part of the latency of a miss.
   Cycles* wake = nullptr;  // When the L1's owner must next be stepped.
-  std::vector<Request> requests;
-  std::vector<Response> responses;
+  exec::HotVector<Request> requests;
+  exec::HotVector<Response> responses;
 
   void answer(u16 slot, Cycles time) {
-    responses.push_back({time + return_cycles, slot});
+    exec::append(responses, {time + return_cycles, slot});
     *wake = std::min(*wake, time + return_cycles);
   }
 };

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
 
+#include "sim/exec/huge_pages.h"
 #include "sim/memory/line.h"
 #include "sim/memory/prefetch.h"
 #include "sim/stats/timing.h"
@@ -46,7 +46,7 @@ class MissQueue {
 
   u16 after(u16 slot) const { return slot + 1U == slots_.size() ? 0 : slot + 1; }
 
-  std::vector<Slot> slots_;
+  exec::HotVector<Slot> slots_;
   u16 next_ = 0;
 };
 

@@ -15,8 +15,8 @@ void prefetch(const T* first, size_t count = 1) {
   for (size_t offset = 0; offset < count * sizeof(T); offset += kHostLineBytes) __builtin_prefetch(bytes + offset);
 }
 
-template <class T>
-void prefetch(const std::vector<T>& items) {
+template <class T, class Allocator>
+void prefetch(const std::vector<T, Allocator>& items) {
   prefetch(items.data(), items.size());
 }
 

@@ -109,7 +109,7 @@ std::vector<Cycles> l2_answers(std::vector<std::string> settings, const std::vec
                                    "l2.write_bytes_per_cycle=16", "l2.latency_cycles=100"});
   L2Cache cache(machine(settings), 0);
   Cycles wake = kNever;
-  Port port{.wake = &wake, .requests = requests};
+  Port port{.wake = &wake, .requests = {requests.begin(), requests.end()}};
   cache.connect(port);
   for (Cycles begin = 0; begin < 2000; begin += 100) {
     cache.run(begin, begin + 100);

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "isa/opcode.h"
+
+namespace lanewise::core {
+
+// In one turn a SIMD issues at most one instruction to each pipe. Waits, barriers and s_nop need none.
+enum class Pipe : u8 { Valu, Scalar, Branch, Lds, Vmem, None };
+inline constexpr size_t kPipes = static_cast<size_t>(Pipe::None);
+
+constexpr Pipe pipe_of(isa::IssueClass issue_class) {
+  using isa::IssueClass;
+  switch (issue_class) {
+    case IssueClass::Salu:
+    case IssueClass::Smem: return Pipe::Scalar;
+    case IssueClass::Branch: return Pipe::Branch;
+    case IssueClass::Internal: return Pipe::None;
+    case IssueClass::Lds: return Pipe::Lds;
+    case IssueClass::Vmem: return Pipe::Vmem;
+    default: return Pipe::Valu;
+  }
+}
+
+}  // namespace lanewise::core
