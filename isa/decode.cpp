@@ -45,8 +45,8 @@ class Decoder {
     if (vop3::kPrefix.matches(word)) return long_vector_alu();
     if (ds::kPrefix.matches(word)) return lds();
     if (flat::kPrefix.matches(word)) return flat_memory();
-    if (mubuf::kPrefix.matches(word)) return buffer();
-    if (mubuf::kTypedPrefix.matches(word)) start(Format::Mtbuf, mubuf::kTypedPrefix, mubuf::kTypedOp);
+    if (mubuf::kPrefix.matches(word)) return buffer(Format::Mubuf, mubuf::kPrefix, mubuf::kOp);
+    if (mubuf::kTypedPrefix.matches(word)) return buffer(Format::Mtbuf, mubuf::kTypedPrefix, mubuf::kTypedOp);
     bad_input("{:08X} is in no instruction format", word);
   }
 
@@ -101,7 +101,7 @@ class Decoder {
     using namespace sop;
     start(format, prefix, opcode);
     in_.dst = named(op().dst, Kind::Sgpr, kSdst);
-    if (op().immediate != Immediate::None) {
+    if (op().immediate != Immediate::None || op().action == Action::EndProgram) {
       const u32 value = get(format == Format::Sopc ? kSsrc1 : kSimm16);
       const bool is_signed = op().immediate == Immediate::Signed || op().immediate == Immediate::Branch;
       in_.imm = is_signed ? sign_extend(value, 16) : value;
@@ -114,11 +114,12 @@ class Decoder {
   void scalar_memory() {
     using namespace smem;
     start(Format::Smem, kPrefix, kOp);
-    in_.dst = named(op().dst, Kind::Sgpr, kSdata);
+    modifiers_.sc0 = flag(kGlc);
+    if (returns_value()) in_.dst = named(op().dst, Kind::Sgpr, kSdata);
     in_.src[2] = named(op().src[2], Kind::Sgpr, kSdata);
+    if (op().action == Action::Hint) modifiers_.format = get(kSdata);
     if (!op().src[0]) return;
     in_.src[0] = Operand::sgpr(2 * get(kSbase));
-    modifiers_.sc0 = flag(kGlc);
     if (flag(kImm)) in_.imm = sign_extend(get(kOffset), kOffset.width);
     if (flag(kSoe)) {
       in_.src[1] = Operand::sgpr(get(kSoffset));
@@ -136,16 +137,16 @@ class Decoder {
     if (op().src[2].kind == OperandType::Kind::LaneMask) in_.src[2] = vcc;
     if (op().literal_source >= 0) in_.src[op().literal_source] = source(kLiteralCode);
     if (op().src[1]) in_.src[op().literal_source == 1 ? 2 : 1] = Operand::vgpr(get(kVsrc1));
-    if (!op().src[0]) return;
     const u32 code = get(kSrc0);
     if (code == kSdwaCode) return sub_dword();
     if (code == kDppCode) return data_parallel();
-    in_.src[0] = source(code, source_file());
+    if (op().src[0] || code != 0) in_.src[0] = source(code, source_file());
   }
 
   void sub_dword() {
     using namespace sdwa;
     in_.encoding = Encoding::Sdwa;
+    if (!op().src[0]) return void(get(kLiteral));  // v_nop has the second dword, and no use for it.
     in_.src[0] = Operand::vgpr(get(kSrc0));
     if (op().format != Format::Vopc) {
       modifiers_.dst_sel = static_cast<SdwaSelect>(get(kDstSel));
@@ -167,7 +168,7 @@ class Decoder {
   void data_parallel() {
     using namespace dpp;
     in_.encoding = Encoding::Dpp;
-    in_.src[0] = Operand::vgpr(get(kSrc0));
+    in_.src[0] = named(op().src[0], Kind::Vgpr, kSrc0);
     modifiers_.dpp_ctrl = get(kControl);
     modifiers_.bound_ctrl = flag(kBoundCtrl);
     modifiers_.bank_mask = get(kBankMask);
@@ -232,7 +233,9 @@ class Decoder {
     const Kind file = data_file(kAcc);
     in_.imm = get(kOffset);
     in_.dst = named(op().dst, file, kVdst);
-    in_.src[0] = named(op().src[0], Kind::Vgpr, kAddr);
+    const bool syncs = op().action == Action::WaveSync;
+    if (flag(kGds) != syncs) refuse(syncs ? "it lacks the GDS bit" : "gfx942 has no GDS");
+    in_.src[0] = named(op().src[0], syncs ? file : Kind::Vgpr, kAddr);
     in_.src[1] = named(op().src[1], file, kData0);
     in_.src[2] = named(op().src[2], file, kData1);
   }
@@ -256,19 +259,26 @@ class Decoder {
     if (format != Format::Flat && get(kSaddr) != kNoSaddr) in_.src[2] = Operand::sgpr(get(kSaddr));
   }
 
-  void buffer() {
+  void buffer(Format format, Prefix prefix, Field opcode) {
     using namespace mubuf;
-    start(Format::Mubuf, kPrefix, kOp);
+    start(format, prefix, opcode);
+    const bool typed = format == Format::Mtbuf;
     modifiers_.sc0 = flag(kSc0);
-    modifiers_.sc1 = flag(kSc1);
-    if (!op().src[0]) return;
-    if (flag(kLds)) refuse("loads straight to LDS are not supported");
+    modifiers_.sc1 = flag(typed ? kTypedSc1 : kSc1);
+    if (!op().src[2]) return;
+    if (typed) {
+      modifiers_.format = get(kFormat);
+    } else if (!op().memory.with_lds) {
+      modifiers_.lds = flag(kLds);
+    } else if (!flag(kLds)) {
+      refuse("it lacks the LDS bit");
+    }
     const Kind file = data_file(kAcc);
     in_.imm = get(kOffset);
-    modifiers_.nt = flag(kNt);
+    modifiers_.nt = flag(typed ? kTypedNt : kNt);
     modifiers_.offen = flag(kOffen);
     modifiers_.idxen = flag(kIdxen);
-    if (returns_value()) in_.dst = named(op().dst, file, kVdata);
+    if (returns_value() && !modifiers_.lds) in_.dst = named(op().dst, file, kVdata);
     if (modifiers_.offen || modifiers_.idxen) in_.src[0] = Operand::vgpr(get(kVaddr));
     in_.src[1] = named(op().src[1], file, kVdata);
     in_.src[2] = Operand::sgpr(4 * get(kSrsrc));

@@ -30,7 +30,7 @@ class Encoder {
       short_vector_alu();
     } else if (op_.format == Format::Ds) {
       lds();
-    } else if (op_.format == Format::Mubuf) {
+    } else if (op_.is_buffer()) {
       buffer();
     } else {
       flat_memory();
@@ -55,7 +55,9 @@ class Encoder {
     put(opcode, base + op_.opcode);
   }
 
-  bool data_in_agprs() const { return in_.dst.kind == Kind::Agpr || in_.src[1].kind == Kind::Agpr; }
+  bool data_in_agprs() const {
+    return in_.dst.kind == Kind::Agpr || in_.src[0].kind == Kind::Agpr || in_.src[1].kind == Kind::Agpr;
+  }
 
   void scalar_alu() {
     using namespace sop;
@@ -79,7 +81,8 @@ class Encoder {
   void scalar_memory() {
     using namespace smem;
     start(kPrefix, kOp);
-    put(kSdata, op_.dst ? in_.dst : in_.src[2]);
+    put(kSdata, op_.src[2] ? in_.src[2] : in_.dst);
+    put(kSdata, modifiers_.format);
     if (!op_.src[0]) return;
     put(kSbase, in_.src[0].value / 2);
     put(kGlc, modifiers_.sc0);
@@ -108,6 +111,7 @@ class Encoder {
   void sub_dword() {
     using namespace sdwa;
     put(vop::kSrc0, kSdwaCode);
+    if (!op_.src[0]) return;
     put(kSrc0, in_.src[0]);
     if (op_.format != Format::Vopc) {
       put(kDstSel, static_cast<u32>(modifiers_.dst_sel));
@@ -184,6 +188,7 @@ class Encoder {
     using namespace ds;
     start(kPrefix, kOp);
     put(kOffset, in_.imm);
+    put(kGds, op_.action == Action::WaveSync);
     put(kAcc, data_in_agprs());
     put(kAddr, in_.src[0]);
     put(kData0, in_.src[1]);
@@ -211,13 +216,16 @@ class Encoder {
 
   void buffer() {
     using namespace mubuf;
-    start(kPrefix, kOp);
+    const bool typed = op_.format == Format::Mtbuf;
+    start(typed ? kTypedPrefix : kPrefix, typed ? kTypedOp : kOp);
+    put(kFormat, modifiers_.format);
+    put(kLds, moves_lds_data(in_));
     put(kOffset, in_.imm);
     put(kOffen, modifiers_.offen);
     put(kIdxen, modifiers_.idxen);
     put(kSc0, modifiers_.sc0);
-    put(kSc1, modifiers_.sc1);
-    put(kNt, modifiers_.nt);
+    put(typed ? kTypedSc1 : kSc1, modifiers_.sc1);
+    put(typed ? kTypedNt : kNt, modifiers_.nt);
     put(kVaddr, in_.src[0]);
     put(kVdata, op_.src[1] ? in_.src[1] : in_.dst);
     put(kSrsrc, in_.src[2].value / 4);
@@ -254,11 +262,12 @@ u32 encoded_size(const Instruction& instruction) {
 
 OffsetRange offset_range(Opcode op) {
   if (op->format == Format::Ds) return {0, op->action == Action::Hint ? 0 : 0xFFFF};
-  if (!op->src[0]) return {};
+  if (!op->src[0] && !op->src[2]) return {};
   switch (op->format) {
     case Format::Smem: return {op->src[0].bits == 64 ? -0x100000 : 0, 0xFFFFF};
     case Format::Flat:
-    case Format::Mubuf: return {0, 4095};
+    case Format::Mubuf:
+    case Format::Mtbuf: return {0, 4095};
     case Format::Global:
     case Format::Scratch: return {-4096, 4095};
     default: return {};

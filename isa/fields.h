@@ -83,7 +83,7 @@ inline constexpr Field kCbsz = {8, 3}, kAbid = {11, 4}, kAccCd = {15, 1}, kAcc[]
 
 namespace ds {
 inline constexpr Prefix kPrefix = {0b110110, 6};
-inline constexpr Field kOffset = {0, 16}, kOp = {17, 8}, kAcc = {25, 1};
+inline constexpr Field kOffset = {0, 16}, kGds = {16, 1}, kOp = {17, 8}, kAcc = {25, 1};
 inline constexpr Field kAddr = {32, 8}, kData0 = {40, 8}, kData1 = {48, 8}, kVdst = {56, 8};
 }  // namespace ds
 
@@ -100,6 +100,7 @@ inline constexpr Prefix kPrefix = {0b111000, 6}, kTypedPrefix = {0b111010, 6};
 inline constexpr Field kOffset = {0, 12}, kOffen = {12, 1}, kIdxen = {13, 1}, kSc0 = {14, 1}, kSc1 = {15, 1},
                        kLds = {16, 1}, kNt = {17, 1}, kOp = {18, 7}, kTypedOp = {15, 4};
 inline constexpr Field kVaddr = {32, 8}, kVdata = {40, 8}, kSrsrc = {48, 5}, kAcc = {55, 1}, kSoffset = {56, 8};
+inline constexpr Field kFormat = {19, 7}, kTypedSc1 = {53, 1}, kTypedNt = {54, 1};
 }  // namespace mubuf
 
 }  // namespace lanewise::isa::fields

@@ -28,12 +28,13 @@ constexpr std::array<std::string_view, 4> kSourceNames = {"src0", "src1", "src2"
 
 bool sgpr_exists(u32 first, u32 dwords) {
   if (first < kAddressableSgprs) return first + dwords <= kAddressableSgprs;
+  if (first >= kTrapTemporaries && first < kM0) return first + dwords <= kM0;
   if (first == kM0) return dwords == 1;
   return dwords <= 2 && (first <= kVcc + 1 || first == kExec || first == kExec + 1);
 }
 
 bool special_exists(u32 code) {
-  return (code >= kSharedBase && code <= kPrivateLimit) || (code >= kVccz && code <= kScc);
+  return (code >= kSharedBase && code <= kPopsExitingWaveId) || (code >= kVccz && code <= kScc);
 }
 
 class Checker {
@@ -76,8 +77,9 @@ class Checker {
   }
 
   u32 dst_kinds() const {
+    const bool returns_on_request = op_.memory.kind == MemoryOp::Kind::Atomic && op_.format != Format::Ds;
+    if (modifiers_.lds || (returns_on_request && !modifiers_.sc0)) return kOff;
     if (op_.scalar_dst) return kSgpr;
-    if (op_.is_vector_memory() && op_.memory.kind == MemoryOp::Kind::Atomic && !modifiers_.sc0) return kOff;
     if (!op_.is_vector_alu() || is_matrix()) return kData;
     return op_.agpr_dst ? kAgpr : kVgpr;
   }
@@ -90,15 +92,17 @@ class Checker {
       case Format::Sopk: return kSgpr;
       case Format::Smem: return slot == 1 ? kSgpr | kOff : kSgpr;
       case Format::Ds:
-      case Format::Flat: return slot == 0 ? kVgpr : kData;
+      case Format::Flat: return slot == 0 && op_.action != Action::WaveSync ? kVgpr : kData;
       case Format::Global: return std::array{kVgpr, kData, kSgpr | kOff}[slot];
       case Format::Scratch: return std::array{kVgpr | kOff, kData, kSgpr | kOff}[slot];
-      case Format::Mubuf: return std::array{buffer_address, kData, kSgpr, kScalarValue}[slot];
+      case Format::Mubuf:
+      case Format::Mtbuf: return std::array{buffer_address, kData, kSgpr, kScalarValue}[slot];
       default: break;
     }
     const bool register_only = op_.action == Action::SetPc || op_.action == Action::MoveRelativeSource ||
+                               op_.action == Action::Join ||
                                (op_.format == Format::Sop1 && op_.action == Action::Unsupported);
-    return register_only ? kSgpr : kScalarValue | kLiteral;
+    return register_only ? kSgpr : op_.action == Action::Fork ? kScalarValue : kScalarValue | kLiteral;
   }
 
   u32 vector_source_kinds(u32 slot) const {
@@ -107,7 +111,9 @@ class Checker {
     if (is_matrix()) return op_.matrix.sparse ? kVgpr : just(in_.dst.kind) | just(Kind::Inline);
     if (op_.agpr_source) return kAgpr;
     if (op_.action == Action::WriteLane || (op_.action == Action::ReadLane && slot == 1)) return kScalarValue;
-    if (op_.action != Action::Compute || is_dpp()) return kVgpr;
+    const bool moves_lanes =
+        op_.action == Action::ReadFirstLane || op_.action == Action::ReadLane || op_.action == Action::Swap;
+    if (moves_lanes || is_dpp() || op_.src[slot].dwords() > 2) return kVgpr;
     if (is_short()) return slot == 0 ? kVgpr | kScalarValue | kLiteral : kVgpr;
     return kVgpr | kScalarValue;
   }
@@ -147,7 +153,7 @@ class Checker {
 
   void immediate() {
     OffsetRange range = {0, 0xFFFF};
-    if (op_.immediate == Immediate::None) range = offset_range(&op_);
+    if (op_.immediate == Immediate::None && op_.action != Action::EndProgram) range = offset_range(&op_);
     if (op_.immediate == Immediate::Signed || op_.immediate == Immediate::Branch) range = {-0x8000, 0x7FFF};
     if (op_.immediate == Immediate::GprIndexMode) range = {0, 15};
     require(range.contains(in_.imm), "the immediate {} is not between {} and {}", in_.imm, range.min, range.max);
@@ -157,14 +163,19 @@ class Checker {
   Modifiers allowed_modifiers() const {
     Modifiers allowed = default_modifiers(&op_);
     if (op_.is_vector_alu() && !is_short()) allow_alu_modifiers(allowed);
-    if (op_.format == Format::Smem && op_.src[0]) allowed.sc0 = modifiers_.sc0;
+    if (op_.format == Format::Smem && op_.action == Action::Memory) allowed.sc0 = modifiers_.sc0;
+    const bool probes = op_.format == Format::Smem && op_.action == Action::Hint;
+    if (probes || op_.format == Format::Mtbuf) allowed.format = modifiers_.format & 127;
     // Of the cache instructions, only buffer_wbl2 and buffer_inv have a scope.
     if (op_.is_vector_memory() && !op_.name.starts_with("buffer_wbinvl1")) {
       allowed.sc0 = modifiers_.sc0;
       allowed.sc1 = modifiers_.sc1;
-      allowed.nt = modifiers_.nt && op_.src[0];
+      allowed.nt = modifiers_.nt && op_.action == Action::Memory;
     }
-    if (op_.format == Format::Mubuf && op_.src[0]) {
+    if (op_.is_buffer() && op_.src[0]) {
+      const MemoryOp& memory = op_.memory;
+      allowed.lds = modifiers_.lds && op_.format == Format::Mubuf && memory.kind == MemoryOp::Kind::Load &&
+                    memory.bytes <= 4 && memory.d16 == MemoryOp::D16::No;
       allowed.offen = modifiers_.offen;
       allowed.idxen = modifiers_.idxen;
     }
@@ -185,6 +196,7 @@ class Checker {
     allowed.clamp = modifiers_.clamp && op_.has(HasClamp) && !(is_sdwa() && op_.scalar_dst);
     if (op_.has(HasOmod)) allowed.omod = modifiers_.omod & 3;
     if (op_.has(HasOpSel)) allowed.op_sel = modifiers_.op_sel & (op_.format == Format::Vop3 ? sources | 8 : sources);
+    if (op_.has(HasByteSel)) allowed.op_sel = modifiers_.op_sel & 15;
     if (op_.has(HasOpSel) && op_.format == Format::Vop3p) allowed.op_sel_hi = modifiers_.op_sel_hi & 7;
     if (is_sdwa()) allow_sdwa_modifiers(allowed, sources & 3);
     if (is_matrix()) {
@@ -195,10 +207,11 @@ class Checker {
   }
 
   void allow_sdwa_modifiers(Modifiers& allowed, u32 sources) const {
-    allowed.sext = modifiers_.sext & sources & ~op_.negatable;
     for (u32 slot = 0; slot < 2 && op_.src[slot]; ++slot) {
       allowed.src_sel[slot] = std::min(modifiers_.src_sel[slot], SdwaSelect::Dword);
     }
+    if (op_.has(SdwaSourceOnly) || !op_.dst) return;
+    allowed.sext = modifiers_.sext & sources & ~op_.negatable;
     if (op_.scalar_dst) return;
     allowed.dst_sel = std::min(modifiers_.dst_sel, SdwaSelect::Dword);
     allowed.dst_unused = std::min<u8>(modifiers_.dst_unused, UnusedPreserve);
@@ -246,16 +259,18 @@ class Checker {
     const Kind second = op_.format == Format::Ds ? in_.src[2].kind : Kind::None;
     const u32 files = just(in_.dst.kind) | just(in_.src[1].kind) | just(second);
     require((files & kData) != kData, "its data must be all VGPRs or all AGPRs");
-    if (op_.format == Format::Mubuf && op_.src[1] && in_.dst.kind != Kind::None) {
+    if (op_.is_buffer() && op_.src[1] && in_.dst.kind != Kind::None) {
       require(in_.dst == in_.src[1], "a buffer atomic returns its result in its data registers");
     }
+    if (op_.action == Action::WaveSync) require(in_.src[0].value % 2 == 0, "src0 must be an even register");
     if (op_.format == Format::Global || op_.format == Format::Scratch) {
       require(in_.src[2].kind == Kind::None || in_.src[2].value < kExec, "saddr cannot be EXEC");
     }
   }
 
   void scalar_memory() {
-    const Operand data = op_.dst ? in_.dst : in_.src[2];
+    const Operand data = op_.src[2] ? in_.src[2] : in_.dst;
+    require(in_.dst.kind == Kind::None || in_.dst == data, "a scalar atomic returns its result in its data registers");
     require(data.value < kM0, "scalar memory cannot move M0 or EXEC");
   }
 

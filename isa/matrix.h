@@ -49,12 +49,15 @@ constexpr ResultElement result_element(const MatrixOp& matrix, u32 item, u32 lan
 // Sparse and f64 rows give CBSZ, ABID and BLGP other meanings.
 constexpr bool can_broadcast(const MatrixOp& matrix) { return !matrix.sparse && matrix.a != MatrixOp::Element::F64; }
 
-// The lanes that are read in place of `lane`, for A and for B.
-constexpr u32 broadcast_a_lane(const Modifiers& modifiers, u32 lane) {
-  const u32 lanes = kMaxWaveSize >> modifiers.cbsz;
-  return modifiers.cbsz == 0 ? lane : lane % lanes + lanes * modifiers.abid;
+// The lane of A that is read in place of `lane`: in each group of 2^CBSZ blocks, block ABID serves all. That is the
+// calculator's rule. The guide's formula agrees with it only when the group holds every block.
+constexpr u32 broadcast_a_lane(const MatrixOp& matrix, const Modifiers& modifiers, u32 lane) {
+  if (modifiers.cbsz == 0) return lane;
+  const u32 group_lanes = matrix.size << modifiers.cbsz;
+  return (lane & ~(group_lanes - 1)) + modifiers.abid * matrix.size + (lane & (matrix.size - 1));
 }
 
+// And the lane of B, by BLGP.
 constexpr u32 broadcast_b_lane(const Modifiers& modifiers, u32 lane) {
   const u32 pattern = modifiers.blgp;
   if (pattern >= 4) return lane % 16 + 16 * (pattern - 4);

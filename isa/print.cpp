@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "isa/buffer_format.h"
 #include "isa/constants.h"
 #include "isa/matrix.h"
 #include "isa/print_fields.h"
@@ -27,6 +28,7 @@ std::string_view special_name(u32 code) {
     case kSharedLimit: return "src_shared_limit";
     case kPrivateBase: return "src_private_base";
     case kPrivateLimit: return "src_private_limit";
+    case kPopsExitingWaveId: return "src_pops_exiting_wave_id";
     case kVccz: return "src_vccz";
     case kExecz: return "src_execz";
     case kScc: return "src_scc";
@@ -121,6 +123,7 @@ class Printer {
     source(0);
     source(1);
     if (op_.action != Action::SetReg) immediate();
+    modifier(op_.action == Action::EndProgram && in_.imm != 0, "{}", in_.imm);
   }
 
   void immediate() {
@@ -139,6 +142,7 @@ class Printer {
   }
 
   std::string_view suffix() const {
+    if (!op_.dst) return {};
     switch (in_.encoding) {
       case Encoding::Vop3: return "_e64";
       case Encoding::Sdwa: return "_sdwa";
@@ -169,7 +173,7 @@ class Printer {
     selects();
     modifier(modifiers_.clamp, "clamp");
     modifier(modifiers_.omod != 0, "{}", std::array{"", "mul:2", "mul:4", "div:2"}[modifiers_.omod & 3]);
-    if (in_.encoding == Encoding::Sdwa) sub_dword();
+    if (in_.encoding == Encoding::Sdwa && op_.dst) sub_dword();
     if (in_.encoding == Encoding::Dpp) {
       modifier(true, "{} row_mask:{:#x} bank_mask:{:#x}", dpp_control_text(modifiers_.dpp_ctrl), modifiers_.row_mask,
                modifiers_.bank_mask);
@@ -178,7 +182,7 @@ class Printer {
   }
 
   void selects() {
-    const u32 count = source_count();
+    const u32 count = op_.has(HasByteSel) ? 3 : source_count();
     const u32 sources = low_bits(count);
     const u32 op_sel = modifiers_.op_sel;
     if (op_.format != Format::Vop3p)
@@ -192,7 +196,8 @@ class Printer {
 
   void sub_dword() {
     const char* unused = std::array{"PAD", "SEXT", "PRESERVE", "?"}[modifiers_.dst_unused & 3];
-    modifier(!op_.scalar_dst, "dst_sel:{} dst_unused:UNUSED_{}", select_name(modifiers_.dst_sel), unused);
+    modifier(!op_.scalar_dst && !op_.has(SdwaSourceOnly), "dst_sel:{} dst_unused:UNUSED_{}",
+             select_name(modifiers_.dst_sel), unused);
     modifier(true, "src0_sel:{}", select_name(modifiers_.src_sel[0]));
     modifier(source_count() > 1, "src1_sel:{}", select_name(modifiers_.src_sel[1]));
   }
@@ -206,7 +211,8 @@ class Printer {
   }
 
   void scalar_memory() {
-    dst();
+    if (op_.action == Action::Hint) operand(small_number(modifiers_.format));
+    if (!op_.src[2]) dst();
     source(2);
     if (!op_.src[0]) return;
     source(0);
@@ -228,10 +234,11 @@ class Printer {
     } else if (in_.imm != 0) {
       modifier(true, "offset:{}", op_.action == Action::Swizzle ? swizzle_text(in_.imm) : std::to_string(in_.imm));
     }
+    modifier(op_.action == Action::WaveSync, "gds");
   }
 
   void vector_memory() {
-    const bool data_first = op_.format == Format::Mubuf && op_.src[1];
+    const bool data_first = op_.is_buffer() && op_.src[1];
     if (data_first) {
       source(1);
     } else if (in_.dst.kind != Kind::None) {
@@ -240,12 +247,16 @@ class Printer {
     for (u32 slot = 0; slot < in_.src.size(); ++slot) {
       if (slot != 1 || !data_first) source(slot);
     }
+    const std::string format = op_.format == Format::Mtbuf ? BufferFormat(modifiers_.format).text() : "";
+    modifier(!format.empty(), "{}", format);
     modifier(modifiers_.idxen, "idxen");
     modifier(modifiers_.offen, "offen");
     modifier(in_.imm != 0, "offset:{}", in_.imm);
+    modifier(op_.is_buffer() && op_.memory.with_lds, "lds");
     modifier(modifiers_.sc0, "sc0");
     modifier(modifiers_.nt, "nt");
     modifier(modifiers_.sc1, "sc1");
+    modifier(modifiers_.lds, "lds");
   }
 
   const Instruction& in_;
@@ -261,13 +272,18 @@ class Printer {
 std::string register_name(Operand first, u32 dwords) {
   if (first.kind == Kind::None) return "off";
   const u32 code = first.value;
+  const auto numbered = [&](std::string_view file, u32 number) {
+    return dwords <= 1 ? fmt::format("{}{}", file, number)
+                       : fmt::format("{}[{}:{}]", file, number, number + dwords - 1);
+  };
+  if (first.kind == Kind::Sgpr && code >= kTrapTemporaries && code < kM0)
+    return numbered("ttmp", code - kTrapTemporaries);
   if (first.kind == Kind::Special || (first.kind == Kind::Sgpr && code >= kAddressableSgprs)) {
     const bool half = first.kind == Kind::Sgpr && code != kM0 && dwords == 1;
     const std::string_view name = special_name(half ? code & ~1U : code);
     if (!name.empty()) return fmt::format("{}{}", name, !half ? "" : code % 2 == 0 ? "_lo" : "_hi");
   }
-  const char file = first.kind == Kind::Vgpr ? 'v' : first.kind == Kind::Agpr ? 'a' : 's';
-  return dwords <= 1 ? fmt::format("{}{}", file, code) : fmt::format("{}[{}:{}]", file, code, code + dwords - 1);
+  return numbered(first.kind == Kind::Vgpr ? "v" : first.kind == Kind::Agpr ? "a" : "s", code);
 }
 
 std::string print(const Instruction& instruction, const Symbolic& symbolic) {

@@ -54,8 +54,22 @@ std::string hwreg_text(u32 imm) {
   return fmt::format("hwreg({}, {}, {})", hwreg_name(field.id), field.offset, field.size);
 }
 
-// Compute kernels send no other message.
-std::string message_text(u32 imm) { return imm == 1 ? "sendmsg(MSG_INTERRUPT)" : std::to_string(imm); }
+// Only graphics messages have operands, and those stay numbers.
+std::string message_text(u32 imm) {
+  static constexpr std::array<std::string_view, 16> kNames = {"",
+                                                              "INTERRUPT",
+                                                              "",
+                                                              "GS_DONE, GS_OP_NOP",
+                                                              "SAVEWAVE",
+                                                              "STALL_WAVE_GEN",
+                                                              "HALT_WAVES",
+                                                              "ORDERED_PS_DONE",
+                                                              "EARLY_PRIM_DEALLOC",
+                                                              "GS_ALLOC_REQ",
+                                                              "GET_DOORBELL"};
+  if (imm >= kNames.size()) return std::to_string(imm);
+  return kNames[imm].empty() ? fmt::format("sendmsg({}, 0, 0)", imm) : fmt::format("sendmsg(MSG_{})", kNames[imm]);
+}
 
 std::string gpr_index_mode_text(u32 imm) {
   static constexpr std::array<std::string_view, 4> kNames = {"SRC0", "SRC1", "SRC2", "DST"};

@@ -35,7 +35,7 @@ OperandType source_type(const Instruction& instruction, u32 slot) {
   if (slot != 0) return type;
   const Format format = instruction.op->format;
   if (format == Format::Global && instruction.src[2].kind != Kind::None) type.bits = 32;
-  if (format == Format::Mubuf && instruction.modifiers.offen && instruction.modifiers.idxen) type.bits = 64;
+  if (instruction.op->is_buffer() && instruction.modifiers.offen && instruction.modifiers.idxen) type.bits = 64;
   return type;
 }
 
@@ -45,7 +45,7 @@ RegisterList registers_read(const Instruction& instruction) {
     add_operand(list, instruction.src[slot], source_type(instruction, slot));
   }
   if (keeps_some_of_dst(instruction)) add_operand(list, instruction.dst, instruction.op->dst);
-  add_implicit(list, instruction.op->implicit_reads);
+  add_implicit(list, instruction.op->implicit_reads | (instruction.modifiers.lds ? UsesM0 : 0));
   return list;
 }
 

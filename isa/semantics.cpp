@@ -89,12 +89,15 @@ class Lane {
 
     LaneResult result = statement(inputs);
     if (op_.dst.kind == OperandType::Kind::PackedFloat) {
-      result.value = finish(result.value & 0xFFFF, 16) | finish(result.value >> 16, 16) << 16;
+      const u32 bits = op_.dst.element_bits();
+      result.value = finish(half_of(result.value, bits, false), bits) | finish(result.value >> bits, bits) << bits;
     } else if (op_.dst.is_float()) {
       result.value = finish(result.value, op_.dst.bits);
     }
-    if (sdwa_ && !op_.scalar_dst) {
+    if (sdwa_ && !op_.scalar_dst && !op_.has(SdwaSourceOnly)) {
       result.value = sdwa_write(inputs_.dst, result.value, modifiers_);
+    } else if (op_.has(HasByteSel)) {
+      result.value = static_cast<u32>(insert(inputs_.dst, result.value, 8 * (modifiers_.op_sel >> 2), 8));
     } else if (op_.has(HasOpSel) && op_.dst.bits == 16) {
       result.value = write_half(result.value, bit(modifiers_.op_sel, 3));
     }
@@ -106,6 +109,7 @@ class Lane {
     // v_pk_fmac_f16 has no fields to select with.
     const u32 select = !high ? modifiers_.op_sel : op_.format == Format::Vop3p ? modifiers_.op_sel_hi : 7;
     const u32 negate = high ? modifiers_.abs : modifiers_.neg;
+    exact_infinity_ = false;
     LaneInputs inputs = inputs_;
     for (u32 slot = 0; slot < 3 && op_.src[slot]; ++slot) {
       inputs.src[slot] = source(selected(slot, select) ^ u64{bit(negate, slot)} << (bits - 1), op_.src[slot]);
@@ -128,11 +132,10 @@ class Lane {
   LaneResult mixed() {
     LaneInputs inputs = inputs_;
     for (u32 slot = 0; slot < 3; ++slot) {
-      u64 value = source(inputs.src[slot], op_.src[slot]);
-      if (bit(modifiers_.op_sel_hi, slot)) {
-        const u64 half = source(selected(slot, modifiers_.op_sel), {OperandType::Kind::Float, 16});
-        value = table::to_bits(static_cast<f32>(half_to_double(half)));
-      }
+      const bool is_half = bit(modifiers_.op_sel_hi, slot);
+      u64 value = is_half ? source(selected(slot, modifiers_.op_sel), {OperandType::Kind::Float, 16})
+                          : source(inputs.src[slot], op_.src[slot]);
+      if (is_half) value = table::to_bits(static_cast<f32>(half_to_double(value)));
       inputs.src[slot] = with_sign_modifiers(value, slot, 32);
     }
     const u64 sum = statement(inputs).value;
@@ -153,8 +156,10 @@ class Lane {
   u64 source(u64 value, OperandType type) {
     if (!type.is_float() || (flushes_ == 0 && (inputs_.mode & kModeF16Saturates) == 0)) return value;
     const FloatFormat format(type.element_bits());
-    infinite_source_ |= format.magnitude(value) == format.infinity();
-    return (flushes_ & kModeKeepInputs & denormal_field(type.element_bits())) != 0 ? format.flush(value) : value;
+    if ((flushes_ & kModeKeepInputs & denormal_field(type.element_bits())) != 0) value = format.flush(value);
+    const u64 magnitude = format.magnitude(value);
+    exact_infinity_ |= magnitude == format.infinity() || (magnitude == 0 && op_.issue == IssueClass::Transcendental);
+    return value;
   }
 
   LaneResult statement(const LaneInputs& inputs) const {
@@ -168,8 +173,8 @@ class Lane {
     if ((flushes_ & keep_results) != 0) value = format.flush(value);
     if (modifiers_.omod != 0 && (mode & (kModeIeee | keep_results)) == 0)
       value = scale_output(value, modifiers_.omod, format);
-    const bool saturates = bits == 16 && (mode & kModeF16Saturates) != 0 && (op_.mode_fields & kModeRoundF64) != 0;
-    if (saturates && !infinite_source_ && format.magnitude(value) == format.infinity()) --value;
+    const bool saturates = bits == 16 && (mode & kModeF16Saturates) != 0 && op_.rounds;
+    if (saturates && !exact_infinity_ && format.magnitude(value) == format.infinity()) --value;
     return modifiers_.clamp ? clamp_output(value, format, mode) : value;
   }
 
@@ -179,8 +184,8 @@ class Lane {
   const Modifiers& modifiers_;
   const LaneInputs& inputs_;
   bool sdwa_;
-  u32 flushes_;  // The row's MODE fields that are clear.
-  bool infinite_source_ = false;
+  u32 flushes_;                  // The row's MODE fields that are clear.
+  bool exact_infinity_ = false;  // An infinite result is no overflow: a source is infinite, or at a pole.
 };
 
 // Whether nothing stands between the registers and a vector row's statement. Most executed instructions are so.

@@ -1,4 +1,5 @@
 // LDS instructions, and the cross-lane ones that use its crossbar.
+#include "isa/table/float_atomics.h"
 #include "isa/table/memory.h"
 #include "isa/table/table.h"
 
@@ -53,11 +54,11 @@ void add_sized(Table& table, std::string_view bits) {
   add_atomic(table, "mskor", b, kBase + 0x0C, atomic<U>([](U old, U mask, U set) { return (old & ~mask) | set; }),
              true);
   // Unlike in vector memory, the expected value comes first.
-  constexpr auto kCompareStore = [](auto old, auto expected, auto next) { return old == expected ? next : old; };
+  constexpr auto kCompareStore = [](U old, U expected, U next) { return old == expected ? next : old; };
   add_atomic(table, "cmpst", b, kBase + 0x10, atomic<U>(kCompareStore), true);
-  add_atomic(table, "cmpst", f, kBase + 0x11, atomic<F>(kCompareStore), true);
-  add_atomic(table, "min", f, kBase + 0x12, kAtomicMin<F>);
-  add_atomic(table, "max", f, kBase + 0x13, kAtomicMax<F>);
+  add_atomic(table, "cmpst", f, kBase + 0x11, atomic_float_compare_store<F>(), true);
+  add_atomic(table, "min", f, kBase + 0x12, atomic_float_min<F>());
+  add_atomic(table, "max", f, kBase + 0x13, atomic_float_max<F>());
 
   const auto ds = [&](std::string_view stem, u32 opcode, const MemoryOp& memory) {
     return add_access(table, table.join({stem, b}), kBase + opcode, memory);
@@ -66,11 +67,30 @@ void add_sized(Table& table, std::string_view bits) {
   ds("ds_write2_", 0x0E, paired(store(sizeof(U)), 1));
   ds("ds_write2st64_", 0x0F, paired(store(sizeof(U)), 64));
   ds("ds_wrxchg_rtn_", 0x2D, kAtomicSwap<U>).dst(kTypeOf<U>);
-  ds("ds_wrxchg2_rtn_", 0x2E, paired(kAtomicSwap<U>, 1)).dst(int_type(2 * kWidth<U>)).action(Action::Unsupported);
-  ds("ds_wrxchg2st64_rtn_", 0x2F, paired(kAtomicSwap<U>, 64)).dst(int_type(2 * kWidth<U>)).action(Action::Unsupported);
+  ds("ds_wrxchg2_rtn_", 0x2E, paired(kAtomicSwap<U>, 1)).dst(int_type(2 * kWidth<U>));
+  ds("ds_wrxchg2st64_rtn_", 0x2F, paired(kAtomicSwap<U>, 64)).dst(int_type(2 * kWidth<U>));
   ds("ds_read_", 0x36, load(sizeof(U)));
   ds("ds_read2_", 0x37, paired(load(sizeof(U)), 1));
   ds("ds_read2st64_", 0x38, paired(load(sizeof(U)), 64));
+}
+
+// Each dword whose top bit is set replaces the old one, without that bit.
+u64 exchange_marked(u64 old, u64 data) {
+  for (const u32 shift : {0, 32}) {
+    if ((data >> shift >> 31 & 1) != 0) old = (old & ~(low_bits(32) << shift)) | (data & low_bits(31) << shift);
+  }
+  return old;
+}
+
+void add_addressed_by_m0(Table& table) {
+  const auto add = [&](std::string_view name, u32 opcode, MemoryOp memory, MemoryOp::Addressing addressing) {
+    memory.addressing = addressing;
+    return table.add(Format::Ds, name, opcode, memory).reads(UsesM0);
+  };
+  add("ds_write_addtid_b32", 0x1D, store(4), MemoryOp::Addressing::LaneNumber).sources({{}, kDword});
+  add("ds_read_addtid_b32", 0xB6, load(4), MemoryOp::Addressing::LaneNumber).dst(kDword);
+  add("ds_consume", 0xBD, kAtomicSub<u32>, MemoryOp::Addressing::Counter).dst(kDword);
+  add("ds_append", 0xBE, kAtomicAdd<u32>, MemoryOp::Addressing::Counter).dst(kDword);
 }
 
 }  // namespace
@@ -78,12 +98,19 @@ void add_sized(Table& table, std::string_view bits) {
 void add_ds(Table& table) {
   add_sized<u32, i32, f32>(table, "32");
   add_sized<u64, i64, f64>(table, "64");
-  add_atomic(table, "add", "f32", 0x15, kAtomicAdd<f32>);
+  MemoryOp add_f32 = kAtomicAdd<f32>;  // Under the default MODE, unlike the add of vector memory, it keeps denormals.
+  add_f32.combine_in_lds = kAtomicAddF32.combine_in_lds;
+  add_atomic(table, "add", "f32", 0x15, add_f32);
   add_atomic(table, "add", "f64", 0x5C, kAtomicAdd<f64>);
   add_atomic(table, "pk_add", "f16", 0x17, kAtomicAddHalves, false, 0xA0);
   add_atomic(table, "pk_add", "bf16", 0x18, kAtomicAddBfloats, false, 0xA0);
   constexpr auto kWrap = [](u32 old, u32 take, u32 refill) { return old >= take ? old - take : old + refill; };
   add_access(table, "ds_wrap_rtn_b32", 0x34, atomic<u32>(kWrap)).dst(kDword).sources({kDword, kDword, kDword});
+  add_access(table, "ds_condxchg32_rtn_b64", 0x7E,
+             atomic<u64>([](u64 old, u64 data) { return exchange_marked(old, data); }))
+      .dst(int_type(64))
+      ->memory.addressing = MemoryOp::Addressing::Aligned;
+  add_addressed_by_m0(table);
 
   add_access(table, "ds_write_b8", 0x1E, store(1));
   add_access(table, "ds_write_b16", 0x1F, store(2));
@@ -109,10 +136,6 @@ void add_ds(Table& table) {
   ds("ds_swizzle_b32", 0x3D, Action::Swizzle).dst(kDword).sources({kDword});
   ds("ds_permute_b32", 0x3E, Action::Permute).dst(kDword).sources({kDword, kDword});
   ds("ds_bpermute_b32", 0x3F, Action::BPermute).dst(kDword).sources({kDword, kDword});
-  ds("ds_write_addtid_b32", 0x1D, Action::Unsupported).sources({{}, kDword}).reads(UsesM0);
-  ds("ds_read_addtid_b32", 0xB6, Action::Unsupported).dst(kDword).reads(UsesM0);
-  ds("ds_consume", 0xBD, Action::Unsupported).dst(kDword).reads(UsesM0);
-  ds("ds_append", 0xBE, Action::Unsupported).dst(kDword).reads(UsesM0);
 }
 
 }  // namespace lanewise::isa::table

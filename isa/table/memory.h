@@ -2,6 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <string_view>
+#include <utility>
 
 #include "isa/opcode.h"
 #include "isa/table/arithmetic.h"
@@ -33,18 +36,12 @@ constexpr MemoryOp atomic(F /*combine*/) {
   });
 }
 
-inline u16 add_bfloat16(u16 a, u16 b) {
-  const f32 sum = from_bits<f32>(u32{a} << 16) + from_bits<f32>(u32{b} << 16);
-  const u64 bits = result_bits(sum);
-  return (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
-}
-
 // clang-format off
 template <class T> constexpr MemoryOp kAtomicSwap = atomic<T>([](T /*old*/, T data) { return data; });
 template <class T> constexpr MemoryOp kAtomicAdd = atomic<T>(kAdd<T>);
 template <class T> constexpr MemoryOp kAtomicSub = atomic<T>(kSub<T>);
-template <class T> constexpr MemoryOp kAtomicMin = atomic<T>([](T old, T data) { return minimum(old, data, {}); });
-template <class T> constexpr MemoryOp kAtomicMax = atomic<T>([](T old, T data) { return maximum(old, data, {}); });
+template <class T> constexpr MemoryOp kAtomicMin = atomic<T>([](T old, T data) { return std::min(old, data); });
+template <class T> constexpr MemoryOp kAtomicMax = atomic<T>([](T old, T data) { return std::max(old, data); });
 template <class T> constexpr MemoryOp kAtomicAnd = atomic<T>([](T old, T data) { return old & data; });
 template <class T> constexpr MemoryOp kAtomicOr = atomic<T>([](T old, T data) { return old | data; });
 template <class T> constexpr MemoryOp kAtomicXor = atomic<T>([](T old, T data) { return old ^ data; });
@@ -54,10 +51,32 @@ template <class T> constexpr MemoryOp kAtomicDec = atomic<T>([](T old, T limit) 
 });
 // clang-format on
 
-inline constexpr MemoryOp kAtomicAddHalves = atomic<Pair<Half>>(
-    [](Pair<Half> old, Pair<Half> data) { return Pair<Half>{old.low + data.low, old.high + data.high}; });
-inline constexpr MemoryOp kAtomicAddBfloats = atomic<Pair<u16>>([](Pair<u16> old, Pair<u16> data) {
-  return Pair<u16>{add_bfloat16(old.low, data.low), add_bfloat16(old.high, data.high)};
-});
+// Calls `add(name, suffix, number, memory, data type)` for the integer atomics that scalar and vector memory share.
+template <class U = u32, class I = i32, class F>
+void for_each_integer_atomic(F add) {
+  constexpr MemoryOp kCompareSwap = atomic<U>([](U old, U next, U expected) { return old == expected ? next : old; });
+  static constexpr std::array<std::pair<std::string_view, MemoryOp>, 13> kAtomics = {{
+      {"atomic_swap", kAtomicSwap<U>},
+      {"atomic_cmpswap", kCompareSwap},
+      {"atomic_add", kAtomicAdd<U>},
+      {"atomic_sub", kAtomicSub<U>},
+      {"atomic_smin", kAtomicMin<I>},
+      {"atomic_umin", kAtomicMin<U>},
+      {"atomic_smax", kAtomicMax<I>},
+      {"atomic_umax", kAtomicMax<U>},
+      {"atomic_and", kAtomicAnd<U>},
+      {"atomic_or", kAtomicOr<U>},
+      {"atomic_xor", kAtomicXor<U>},
+      {"atomic_inc", kAtomicInc<U>},
+      {"atomic_dec", kAtomicDec<U>},
+  }};
+  constexpr bool kWide = sizeof(U) == 8;
+  for (u32 index = 0; index < kAtomics.size(); ++index) {
+    const auto& [name, memory] = kAtomics[index];
+    const u32 values = memory.combine == kCompareSwap.combine ? 2 : 1;
+    add(name, kWide ? "_x2" : "", index + (kWide ? 0x20 : 0), memory, int_type(values * kWidth<U>));
+  }
+  if constexpr (!kWide) for_each_integer_atomic<u64, i64>(add);
+}
 
 }  // namespace lanewise::isa::table

@@ -76,8 +76,8 @@ void add_sop1(Table& table) {
   sop1("s_getpc_b64", 0x1C, Action::GetPc).dst(kTypeOf<u64>);
   sop1("s_setpc_b64", 0x1D, Action::SetPc).sources({kTypeOf<u64>});
   sop1("s_swappc_b64", 0x1E, Action::SwapPc).dst(kTypeOf<u64>).sources({kTypeOf<u64>});
-  sop1("s_rfe_b64", 0x1F, Action::Unsupported).sources({kTypeOf<u64>});
-  sop1("s_cbranch_join", 0x2E, Action::Unsupported).sources({kTypeOf<u32>});
+  sop1("s_rfe_b64", 0x1F, Action::Unsupported).refused(kNeedsTrapHandler).sources({kTypeOf<u64>});
+  sop1("s_cbranch_join", 0x2E, Action::Join).sources({kTypeOf<u32>}).reads(UsesMode).writes(UsesExec | UsesMode);
   sop1("s_abs_i32", 0x30, [](i32 a) { return nonzero<u32>(std::abs(i64{a})); });
   sop1("s_set_gpr_idx_idx", 0x32, Action::GprIndexSet).sources({kTypeOf<u32>}).reads(UsesM0).writes(UsesM0);
   sop1("s_bitreplicate_b64_b32", 0x37, [](u32 a) { return repeat_bits(a, 2); });

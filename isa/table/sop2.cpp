@@ -62,6 +62,11 @@ void add_sop2(Table& table) {
   sop2("s_bfe_u64", 0x27, kExtract<u64>);
   sop2("s_bfe_i64", 0x28, kExtract<i64>);
   sop2("s_absdiff_i32", 0x2A, [](i32 a, i32 b) { return nonzero<u32>(std::abs(i64{kSub<i32>(a, b)})); }).commutative();
+  sop2("s_cbranch_g_fork", 0x29, Action::Fork)
+      .sources({kTypeOf<u64>, kTypeOf<u64>})
+      .reads(UsesExec | UsesMode)
+      .writes(UsesExec | UsesMode);
+  sop2("s_rfe_restore_b64", 0x2B, Action::Unsupported).refused(kNeedsTrapHandler).sources({kTypeOf<u64>, kTypeOf<u32>});
   sop2("s_mul_hi_u32", 0x2C, kMulHigh<u32>).commutative();
   sop2("s_mul_hi_i32", 0x2D, kMulHigh<i32>).commutative();
   sop2("s_lshl1_add_u32", 0x2E, kShiftAdd<1>);

@@ -34,7 +34,7 @@ void add_sopc(Table& table) {
   add_bit_tests<u64>({table, Format::Sopc, "_b64", 0x0E});
 
   const Family sopc{table, Format::Sopc};
-  sopc("s_setvskip", 0x10, Action::Unsupported).sources({kTypeOf<u32>, kTypeOf<u32>});
+  sopc("s_setvskip", 0x10, Action::SkipVector).sources({kTypeOf<u32>, kTypeOf<u32>}).writes(UsesMode);
   sopc("s_set_gpr_idx_on", 0x11, Action::GprIndexOn)
       .sources({kTypeOf<u32>})
       .immediate(Immediate::GprIndexMode)

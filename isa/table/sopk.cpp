@@ -32,6 +32,11 @@ void add_sopk(Table& table) {
     return with_overflow(i64{old.value} + k.value);
   }).immediate(Signed);
   sopk("s_mulk_i32", 0x0F, [](Imm k, Old<i32> old) { return kMul<i32>(old.value, k.value); }).immediate(Signed);
+  sopk("s_cbranch_i_fork", 0x10, Action::Fork)
+      .sources({kTypeOf<u64>})
+      .immediate(Branch)
+      .reads(UsesExec | UsesMode)
+      .writes(UsesExec | UsesMode);
   sopk("s_getreg_b32", 0x11, Action::GetReg).dst(kTypeOf<u32>).immediate(HwReg).reads(UsesMode);
   sopk("s_setreg_b32", 0x12, Action::SetReg).sources({kTypeOf<u32>}).immediate(HwReg).writes(UsesMode);
   sopk("s_setreg_imm32_b32", 0x14, Action::SetReg).sources({kTypeOf<u32>}).literal(0).immediate(HwReg).writes(UsesMode);

@@ -25,19 +25,20 @@ void add_sopp(Table& table) {
   sopp("s_endpgm", 0x01, Action::EndProgram);
   sopp("s_wakeup", 0x03, Action::Hint);
   sopp("s_barrier", 0x0A, Action::Barrier);
-  sopp("s_setkill", 0x0B, Action::Unsupported).immediate(Immediate::Unsigned);
+  sopp("s_setkill", 0x0B, Action::Unsupported).refused(kNeedsDebugger).immediate(Immediate::Unsigned);
   sopp("s_waitcnt", 0x0C, Action::Waitcnt).immediate(Immediate::Waitcnt);
-  sopp("s_sethalt", 0x0D, Action::Unsupported).immediate(Immediate::Unsigned);
+  sopp("s_sethalt", 0x0D, Action::Unsupported).refused(kNeedsDebugger).immediate(Immediate::Unsigned);
   sopp("s_sleep", 0x0E, Action::Sleep).immediate(Immediate::Unsigned);
   sopp("s_setprio", 0x0F, Action::SetPriority).immediate(Immediate::Unsigned);
   sopp("s_sendmsg", 0x10, Action::SendMessage).immediate(Immediate::Message).reads(UsesM0);
-  sopp("s_sendmsghalt", 0x11, Action::Unsupported).immediate(Immediate::Message).reads(UsesM0);
+  sopp("s_sendmsghalt", 0x11, Action::Unsupported).refused(kNeedsDebugger).immediate(Immediate::Message).reads(UsesM0);
   sopp("s_trap", 0x12, Action::Trap).immediate(Immediate::Unsigned);
   sopp("s_icache_inv", 0x13, Action::Hint);
   sopp("s_incperflevel", 0x14, Action::Hint).immediate(Immediate::Unsigned);
   sopp("s_decperflevel", 0x15, Action::Hint).immediate(Immediate::Unsigned);
   sopp("s_ttracedata", 0x16, Action::Hint).reads(UsesM0);
-  sopp("s_endpgm_saved", 0x1B, Action::Unsupported);
+  sopp("s_endpgm_saved", 0x1B, Action::Unsupported).refused(kNeedsTrapHandler);
+  sopp("s_endpgm_ordered_ps_done", 0x1E, Action::Unsupported).refused(kNeedsGraphics);
   sopp("s_set_gpr_idx_off", 0x1C, Action::GprIndexOff).writes(UsesMode);
   sopp("s_set_gpr_idx_mode", 0x1D, Action::GprIndexMode)
       .immediate(Immediate::GprIndexMode)

@@ -6,7 +6,7 @@ namespace lanewise::isa::table {
 namespace {
 
 // Rows point at each other, so the vector must never grow.
-constexpr size_t kMaxRows = 1280;
+constexpr size_t kMaxRows = 1400;
 
 IssueClass usual_issue(const OpInfo& op) {
   if (op.is_vector_alu()) return IssueClass::Valu;
@@ -14,7 +14,7 @@ IssueClass usual_issue(const OpInfo& op) {
   if (op.format == Format::Ds) return IssueClass::Lds;
   if (op.format == Format::Smem) return IssueClass::Smem;
   const bool jumps = op.action == Action::Branch || op.action == Action::Call || op.action == Action::SetPc ||
-                     op.action == Action::SwapPc;
+                     op.action == Action::SwapPc || op.action == Action::Fork || op.action == Action::Join;
   if (jumps) return IssueClass::Branch;
   return op.format == Format::Sopp ? IssueClass::Internal : IssueClass::Salu;
 }
@@ -103,6 +103,11 @@ Row& Row::action(Action action) {
   return *this;
 }
 
+Row& Row::refused(std::string_view reason) {
+  op_.refusal = reason;
+  return action(Action::Unsupported);
+}
+
 Row& Row::immediate(Immediate kind) {
   op_.immediate = kind;
   return *this;
@@ -172,7 +177,7 @@ Row& Row::keeps_denormal_results() {
 Table::Table() {
   rows_.reserve(kMaxRows);
   for (const auto add_family : {add_sop1, add_sop2, add_sopk, add_sopc, add_sopp, add_smem, add_vop1, add_vop2,
-                                add_vopc, add_vop3, add_vop3p, add_mfma, add_ds, add_vmem}) {
+                                add_vopc, add_vop3, add_vop3p, add_mfma, add_ds, add_gws, add_vmem}) {
     add_family(*this);
   }
   index();

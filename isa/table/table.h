@@ -14,6 +14,10 @@ namespace lanewise::isa::table {
 
 class Table;
 
+inline constexpr std::string_view kNeedsGraphics = "it needs the graphics pipeline";
+inline constexpr std::string_view kNeedsTrapHandler = "it is for a trap handler, and there is none";
+inline constexpr std::string_view kNeedsDebugger = "it needs a debugger or the driver to act on the wave";
+
 // States what a row's signature does not.
 class Row {
  public:
@@ -27,6 +31,7 @@ class Row {
   Row& writes(u8 implicit);
   Row& issue(IssueClass issue);
   Row& action(Action action);
+  Row& refused(std::string_view reason);  // Makes it Unsupported.
   Row& immediate(Immediate kind);
   Row& literal(i8 slot);
   Row& with(u8 features);
@@ -98,6 +103,7 @@ void add_vop3(Table& table);
 void add_vop3p(Table& table);
 void add_mfma(Table& table);
 void add_ds(Table& table);
+void add_gws(Table& table);
 void add_vmem(Table& table);
 
 }  // namespace lanewise::isa::table

@@ -1,4 +1,5 @@
-// Vector memory. Flat, global, scratch and untyped buffer instructions share their names and opcodes.
+// Vector memory. Flat, global, scratch and buffer instructions share their names and opcodes.
+#include "isa/table/float_atomics.h"
 #include "isa/table/memory.h"
 #include "isa/table/table.h"
 
@@ -45,33 +46,51 @@ void add_loads_and_stores(const Space& space) {
   space.add("load_short_d16_hi", 0x25, load(2, D16::High));
 }
 
-template <class U, class I>
-void add_integer_atomics(const Space& space, std::string_view suffix, u32 base) {
-  constexpr MemoryOp kCompareSwap = atomic<U>([](U old, U next, U expected) { return old == expected ? next : old; });
-  space.add("atomic_swap", base + 0x0, kAtomicSwap<U>, suffix);
-  space.add("atomic_cmpswap", base + 0x1, kCompareSwap, suffix)->src[1] = int_type(2 * kWidth<U>);
-  space.add("atomic_add", base + 0x2, kAtomicAdd<U>, suffix);
-  space.add("atomic_sub", base + 0x3, kAtomicSub<U>, suffix);
-  space.add("atomic_smin", base + 0x4, kAtomicMin<I>, suffix);
-  space.add("atomic_umin", base + 0x5, kAtomicMin<U>, suffix);
-  space.add("atomic_smax", base + 0x6, kAtomicMax<I>, suffix);
-  space.add("atomic_umax", base + 0x7, kAtomicMax<U>, suffix);
-  space.add("atomic_and", base + 0x8, kAtomicAnd<U>, suffix);
-  space.add("atomic_or", base + 0x9, kAtomicOr<U>, suffix);
-  space.add("atomic_xor", base + 0xA, kAtomicXor<U>, suffix);
-  space.add("atomic_inc", base + 0xB, kAtomicInc<U>, suffix);
-  space.add("atomic_dec", base + 0xC, kAtomicDec<U>, suffix);
-}
-
 void add_atomics(const Space& space) {
-  add_integer_atomics<u32, i32>(space, "", 0x40);
-  add_integer_atomics<u64, i64>(space, "_x2", 0x60);
-  space.add("atomic_add_f32", 0x4D, atomic<f32>([](f32 old, f32 data) { return flush(flush(old) + flush(data)); }));
+  for_each_integer_atomic([&](std::string_view name, std::string_view suffix, u32 number, const MemoryOp& memory,
+                              OperandType data) { space.add(name, 0x40 + number, memory, suffix)->src[1] = data; });
+  space.add("atomic_add_f32", 0x4D, kAtomicAddF32);
   space.add("atomic_pk_add_f16", 0x4E, kAtomicAddHalves);
   space.add("atomic_add_f64", 0x4F, kAtomicAdd<f64>);
-  space.add("atomic_min_f64", 0x50, kAtomicMin<f64>);
-  space.add("atomic_max_f64", 0x51, kAtomicMax<f64>);
+  space.add("atomic_min_f64", 0x50, atomic_float_min<f64>());
+  space.add("atomic_max_f64", 0x51, atomic_float_max<f64>());
   if (space.format != Format::Mubuf) space.add("atomic_pk_add_bf16", 0x52, kAtomicAddBfloats);
+}
+
+Row add_with_lds(const Space& space, std::string_view name, u32 opcode, MemoryOp memory) {
+  memory.with_lds = true;
+  Row row = space.add(name, opcode, memory).reads(UsesM0);
+  row->dst = row->src[1] = {};
+  return row;
+}
+
+void add_loads_to_lds(const Space& space) {
+  add_with_lds(space, "load_lds_ubyte", 0x26, load(1));
+  add_with_lds(space, "load_lds_sbyte", 0x27, signed_load(1));
+  add_with_lds(space, "load_lds_ushort", 0x28, load(2));
+  add_with_lds(space, "load_lds_sshort", 0x29, signed_load(2));
+  add_with_lds(space, "load_lds_dword", 0x2A, load(4));
+}
+
+// A d16 access has two components to a register, so only an odd number of them leaves some of one alone.
+void add_formatted(const Space& space, std::string_view stem, u32 opcode, MemoryOp::Kind kind, D16 d16, u8 components) {
+  const u8 bytes = 4 * (d16 == D16::No ? components : (components + 1) / 2);
+  Row row = space.add(stem, opcode, {.kind = kind, .bytes = bytes, .d16 = d16, .components = components},
+                      std::string_view("xyzw", components));
+  row->reads_dst &= components % 2 != 0;
+}
+
+void add_formatted(const Space& space) {
+  using enum MemoryOp::Kind;
+  for (u8 components = 1; components <= 4; ++components) {
+    add_formatted(space, "load_format_", components - 1, Load, D16::No, components);
+    add_formatted(space, "store_format_", components + 3, Store, D16::No, components);
+    add_formatted(space, "load_format_d16_", components + 7, Load, D16::Low, components);
+    add_formatted(space, "store_format_d16_", components + 11, Store, D16::Low, components);
+  }
+  if (space.format == Format::Mtbuf) return;
+  add_formatted(space, "load_format_d16_hi_", 0x26, Load, D16::High, 1);
+  add_formatted(space, "store_format_d16_hi_", 0x27, Store, D16::High, 1);
 }
 
 }  // namespace
@@ -86,7 +105,12 @@ void add_vmem(Table& table) {
   for (const Space& space : spaces) {
     add_loads_and_stores(space);
     if (space.format != Format::Scratch) add_atomics(space);
+    if (space.format == Format::Global || space.format == Format::Scratch) add_loads_to_lds(space);
   }
+  const Space& buffer = spaces.back();
+  add_formatted(buffer);
+  add_formatted({table, Format::Mtbuf, "tbuffer_", buffer.addressing});
+  add_with_lds(buffer, "store_lds_dword", 0x3D, store(4))->src[0] = {};
 
   const Family mubuf{table, Format::Mubuf};
   mubuf("buffer_wbl2", 0x28, Action::CacheWriteBack);

@@ -1,4 +1,5 @@
 // Vector instructions with one source.
+#include "isa/float8.h"
 #include "isa/table/arithmetic.h"
 #include "isa/table/table.h"
 
@@ -30,10 +31,15 @@ template <f64 (*kFunction)(f64)> constexpr auto kFlushed = [](f32 a) { return fl
 // clang-format on
 
 void add_moves(const Family& vop1) {
-  vop1("v_nop", 0x00, Action::Hint);
+  vop1("v_nop", 0x00, Action::Hint).with(HasVop3 | HasSdwa | HasDpp);
   vop1("v_mov_b32", 0x01, kMove<u32>);
   vop1("v_readfirstlane_b32", 0x02, Action::ReadFirstLane).dst(kTypeOf<u32>).sources({kTypeOf<u32>})->scalar_dst = true;
-  vop1("v_clrexcp", 0x35, Action::Hint);
+  vop1("v_clrexcp", 0x35, Action::Hint).with(HasVop3);
+  vop1("v_screen_partition_4se_b32", 0x37, Action::Unsupported)
+      .refused(kNeedsGraphics)
+      .dst(kTypeOf<u32>)
+      .sources({kTypeOf<u32>})
+      .with(HasVop3 | HasSdwa | HasDpp);
   vop1("v_mov_b64", 0x38, kMove<u64>);
   vop1("v_swap_b32", 0x51, Action::Swap).dst(kTypeOf<u32>).sources({kTypeOf<u32>})->reads_dst = true;
   Row agpr_move = vop1("v_accvgpr_mov_b32", 0x52, kMove<u32>).without(HasVop3 | HasSdwa | HasDpp);
@@ -74,6 +80,19 @@ void add_conversions(const Family& vop1) {
   convert("v_cvt_i16_f16", 0x3C, kToInteger<i16, Half>).ignores_denormal_mode();
   convert("v_cvt_norm_i16_f16", 0x4D, [](Half a) { return to_normalized<i16>(a); });
   convert("v_cvt_norm_u16_f16", 0x4E, [](Half a) { return to_normalized<u16>(a); });
+}
+
+template <Float8 kType>
+void add_float8_conversions(const Family& vop1) {
+  const auto convert = [&](std::string_view name, u32 opcode, Behaviour behaviour) {
+    vop1(name, opcode, behaviour)
+        .ignores_denormal_mode()
+        .with(HasSdwa | SdwaSourceOnly | HasClamp | HasOmod)
+        .issue(IssueClass::ValuConvert);
+  };
+  convert("v_cvt_f32", 0x54, [](u32 a) { return float8_to_float(a, kType); });
+  convert("v_cvt_pk_f32", 0x56,
+          [](u32 a) { return Pair<f32>{float8_to_float(a, kType), float8_to_float(a >> 8, kType)}; });
 }
 
 void add_parts(const Family& vop1) {
@@ -133,6 +152,8 @@ void add_vop1(Table& table) {
   const Family vop1{table, Format::Vop1};
   add_moves(vop1);
   add_conversions(vop1);
+  add_float8_conversions<Float8::Fp8>({table, Format::Vop1, "_fp8", 0});
+  add_float8_conversions<Float8::Bf8>({table, Format::Vop1, "_bf8", 1});
   add_parts(vop1);
   add_transcendentals(vop1);
   vop1("v_not_b32", 0x2B, [](u32 a) { return ~a; });

@@ -1,4 +1,5 @@
 // Vector instructions that have only a 64-bit form.
+#include "isa/float8.h"
 #include "isa/table/arithmetic.h"
 #include "isa/table/table.h"
 
@@ -157,6 +158,10 @@ void add_arithmetic(const Family& vop3) {
   vop3("v_lerp_u8", 0x1CD, [](u32 a, u32 b, u32 c) { return average_bytes(a, b, c); }).commutative();
   vop3("v_qsad_pk_u16_u8", 0x1E5, kQuadDifferences<false>);
   vop3("v_mqsad_pk_u16_u8", 0x1E6, kQuadDifferences<true>);
+  vop3("v_mqsad_u32_u8", 0x1E7, Action::QuadSums)
+      .dst(int_type(128))
+      .sources({kTypeOf<u64>, kTypeOf<u32>, int_type(128)})
+      .with(HasClamp);
   vop3("v_mad_u64_u32", 0x1E8, kWideMulAdd<u64, u32, false>)
       .saturating(kWideMulAdd<u64, u32, true>)
       .issue(IssueClass::ValuMul32)
@@ -224,6 +229,23 @@ void add_packs(const Family& vop3) {
   vop3("v_pack_b32_f16", 0x2A0, [](Half a, Half b) { return Pair<Half>{a, b}; }).with(HasOpSel);
 }
 
+// These write part of their destination and keep the rest.
+template <Float8 kType>
+void add_float8_conversions(const Family& vop3) {
+  const auto convert = [&](std::string_view name, u32 opcode, Behaviour behaviour) {
+    Row row = vop3(name, opcode, behaviour).ignores_denormal_mode().without(HasClamp).with(HasOpSel);
+    row->reads_dst = true;
+    return row.issue(IssueClass::ValuConvert);
+  };
+  convert("v_cvt_pk", 0x2A2, [](f32 a, f32 b, Mode mode) -> u16 {
+    const bool saturates = (mode.bits & kModeF16Saturates) != 0;
+    return float_to_float8(a, kType, saturates) | float_to_float8(b, kType, saturates) << 8;
+  });
+  convert("v_cvt_sr", 0x2A4, [](f32 a, u32 noise, Mode mode) -> u16 {
+    return float_to_float8_stochastic(a, noise, kType, (mode.bits & kModeF16Saturates) != 0);
+  }).with(HasByteSel);
+}
+
 void add_lane_access(const Family& vop3) {
   Row read = vop3("v_readlane_b32", 0x289, Action::ReadLane).dst(kTypeOf<u32>).sources({kTypeOf<u32>, kTypeOf<u32>});
   read->scalar_dst = true;
@@ -241,6 +263,8 @@ void add_vop3(Table& table) {
   add_selections<Half>({table, Format::Vop3, "_f16", 0x1F4});
   add_selections<i16>({table, Format::Vop3, "_i16", 0x1F5});
   add_selections<u16>({table, Format::Vop3, "_u16", 0x1F6});
+  add_float8_conversions<Float8::Fp8>({table, Format::Vop3, "_fp8_f32", 0});
+  add_float8_conversions<Float8::Bf8>({table, Format::Vop3, "_bf8_f32", 1});
 
   const Family vop3{table, Format::Vop3};
   add_floats(vop3);

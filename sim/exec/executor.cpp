@@ -35,7 +35,9 @@ void execute_indexed(const Op& op, Wave& wave, Context& context) {
 
 [[gnu::noinline]] void execute_slowly(std::span<const Op> ops, Wave& wave, Context& context) {
   for (const Op& op : ops) {
-    if ((wave.mode & isa::kModeGprIndex) != 0 && op.row != nullptr && op.row->is_vector_alu()) {
+    if ((wave.mode & isa::kModeSkipVector) != 0 && context.program.info(op.pc).is_vector) {
+      context.lines.start();
+    } else if ((wave.mode & isa::kModeGprIndex) != 0 && op.row != nullptr && op.row->is_vector_alu()) {
       execute_indexed(op, wave, context);
     } else {
       execute_checked(op, wave, context);
@@ -50,7 +52,7 @@ void execute_indexed(const Op& op, Wave& wave, Context& context) {
   ++counts.executions;
   counts.active_lanes += before == ~u64{0} ? 64 : std::popcount(before);
   wave.pc += stretch.length;
-  if (context.checking || (wave.mode & isa::kModeGprIndex) != 0) [[unlikely]] {
+  if (context.checking || (wave.mode & (isa::kModeGprIndex | isa::kModeSkipVector)) != 0) [[unlikely]] {
     execute_slowly(ops, wave, context);
   } else {
     for (const Op& op : ops) op.handler(op, wave, context);

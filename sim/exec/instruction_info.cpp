@@ -14,6 +14,9 @@ StepKind step_kind(const isa::OpInfo& row) {
     case Action::Branch:
     case Action::Call:
     case Action::SetPc:
+    case Action::Fork:
+    case Action::Join:
+    case Action::WaveSync:  // A wave that has to wait jumps back to it.
     case Action::SwapPc: return StepKind::Branch;
     case Action::Waitcnt: return StepKind::Wait;
     case Action::Barrier: return StepKind::Barrier;
@@ -21,6 +24,7 @@ StepKind step_kind(const isa::OpInfo& row) {
     case Action::EndProgram: return StepKind::End;
     case Action::ShaderClock:
     case Action::RealClock: return StepKind::Clock;
+    case Action::SendMessage:
     case Action::CacheInvalidate:
     case Action::CacheWriteBack: return StepKind::CacheControl;
     case Action::Permute:
@@ -49,9 +53,9 @@ void set_counters(InstructionInfo& info, const isa::Instruction& instruction) {
     if (wait.vm != isa::Waitcnt::kMaxVm) info.vm_limit = wait.vm;
     if (wait.lgkm != isa::Waitcnt::kMaxLgkm) info.lgkm_limit = wait.lgkm;
   }
-  if (info.kind == StepKind::Arithmetic) return;
+  if (info.kind == StepKind::Arithmetic || info.kind == StepKind::Branch) return;
   if (row.is_vector_memory()) info.vm_count = 1;
-  if (row.format == Format::Ds || row.format == Format::Flat) info.lgkm_count = 1;
+  if (row.format == Format::Ds || row.format == Format::Flat || row.action == Action::SendMessage) info.lgkm_count = 1;
   if (row.format == Format::Smem) info.lgkm_count = row.dst.dwords() > 1 ? 2 : 1;
 }
 
@@ -63,6 +67,7 @@ bool is_decision(const isa::Instruction& instruction, bool writes_exec) {
     return row.condition == Condition::SccZero || row.condition == Condition::SccSet ||
            row.condition == Condition::VccZero || row.condition == Condition::VccNonZero;
   }
+  if (row.action == Action::Fork) return true;
   // The other ways to write EXEC switch to an else side or bring lanes back.
   if (&row == "s_andn2_b64"_op && instruction.src[1] == isa::Operand::sgpr(isa::kExec)) return false;
   return writes_exec && (row.is_vector_alu() || &row == "s_and_saveexec_b64"_op || &row == "s_and_b64"_op ||

@@ -31,23 +31,29 @@ void run_with_flags(const Op& op, Wave& wave, Context& context) {
   op.inner(op, wave, context);
 }
 
-Handler memory_handler(const isa::OpInfo& row) {
+Handler memory_handler(const isa::Instruction& instruction) {
+  if (isa::moves_lds_data(instruction)) return execute_with_lds;
+  const isa::OpInfo& row = *instruction.op;
   switch (row.format) {
-    case Format::Smem: return row.memory.kind == isa::MemoryOp::Kind::Load ? scalar_load_handler(row) : nullptr;
+    case Format::Smem: return scalar_memory_handler(row);
     case Format::Ds: return execute_lds;
     case Format::Flat: return execute_flat;
     case Format::Global: return execute_global;
     case Format::Scratch: return execute_scratch;
-    case Format::Mubuf: return execute_buffer;
+    case Format::Mubuf:
+    case Format::Mtbuf: return execute_buffer;
     default: return nullptr;
   }
 }
 
-Handler plain_handler(const isa::OpInfo& row) {
+Handler plain_handler(const isa::Instruction& instruction) {
+  const isa::OpInfo& row = *instruction.op;
   switch (row.action) {
-    case Action::Memory: return memory_handler(row);
+    case Action::Memory: return memory_handler(instruction);
     case Action::Compute: return row.is_vector_alu() ? execute_vector : scalar_handler(row);
     case Action::Matrix: return execute_matrix;
+    case Action::QuadSums: return execute_quad_sums;
+    case Action::WaveSync: return execute_wave_sync;
     case Action::SaveExec:
     case Action::WriteExec: return scalar_handler(row);
     default: break;
@@ -60,6 +66,18 @@ bool names_missing_lane(const isa::Instruction& instruction, u32 wave_size) {
   const Operand lane = instruction.src[1];
   if (lane.kind != Operand::Kind::Inline && lane.kind != Operand::Kind::Literal) return false;
   return isa::constant_value(lane, instruction.op->src[1]) % isa::kMaxWaveSize >= wave_size;
+}
+
+std::string_view operand_refusal(const isa::Instruction& instruction) {
+  constexpr isa::RegisterRange kTemporaries = {Operand::Kind::Sgpr, isa::kTrapTemporaries, 16};
+  if (isa::registers_read(instruction).overlaps(kTemporaries) ||
+      isa::registers_written(instruction).overlaps(kTemporaries)) {
+    return "ttmp registers are for a trap handler, and there is none";
+  }
+  constexpr Operand kExitingWave = {Operand::Kind::Special, isa::kPopsExitingWaveId};
+  return std::ranges::count(instruction.src, kExitingWave) == 0
+             ? ""
+             : "src_pops_exiting_wave_id needs the graphics pipeline";
 }
 
 std::string_view matrix_refusal(const isa::Instruction& instruction, u32 wave_size) {
@@ -108,7 +126,7 @@ Source make_source(Operand operand, isa::OperandType type, const RegisterLayout&
 Op make_op(const isa::Instruction& instruction, Pc pc, const Code& code) {
   if (instruction.op == nullptr) return {.handler = execute_no_code, .pc = pc, .instruction = &instruction};
   const isa::OpInfo& row = *instruction.op;
-  Op op = {.handler = plain_handler(row),
+  Op op = {.handler = plain_handler(instruction),
            .row = &row,
            .imm = instruction.imm,
            .pc = pc,
@@ -126,12 +144,16 @@ Op make_op(const isa::Instruction& instruction, Pc pc, const Code& code) {
 
 std::string_view reason_unsupported(const isa::Instruction& instruction, u32 wave_size) {
   const isa::OpInfo& row = *instruction.op;
-  if (plain_handler(row) == nullptr) return "not implemented";
+  if (row.action == Action::Unsupported) return row.refusal;
+  if (plain_handler(instruction) == nullptr) return "not implemented";
+  if (const std::string_view reason = operand_refusal(instruction); !reason.empty()) return reason;
   const u32 hardware_register = isa::unpack_hwreg(instruction.imm).id;
   switch (row.action) {
-    case Action::Memory: return instruction.modifiers.lds ? "loads straight into LDS are not implemented" : "";
     case Action::Matrix: return matrix_refusal(instruction, wave_size);
-    case Action::SetReg: return hardware_register == isa::kHwRegMode ? "" : "only MODE can be written";
+    case Action::SetReg:
+      return hardware_register == isa::kHwRegMode
+                 ? ""
+                 : "only MODE can be written; the other registers are for a trap handler";
     case Action::GetReg:
       for (const u32 id : {isa::kHwRegMode, kHwRegHwId, kHwRegMemoryBases, kHwRegXccId}) {
         if (hardware_register == id) return {};

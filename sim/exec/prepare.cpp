@@ -14,7 +14,7 @@ constexpr u32 kWidestHostVector = 16;
 constexpr u8 kMaxStepLength = 64;
 constexpr u8 kMaxRunLength = 255;
 
-bool is_direct_jump(isa::Opcode row) { return row->action == Action::Branch || row->action == Action::Call; }
+bool is_direct_jump(isa::Opcode row) { return row->immediate == isa::Immediate::Branch; }
 
 void include_registers(RegisterCounts& counts, const isa::Instruction& instruction) {
   if (instruction.op == nullptr) return;
@@ -47,7 +47,8 @@ Reach explore(const Program& program, Pc entry) {
     if (seen[pc] || row == nullptr) continue;
     seen[pc] = true;
     include_registers(reach.registers, program.instruction(pc));
-    reach.jumps_through_pointer |= row->action == Action::SetPc || row->action == Action::SwapPc;
+    reach.jumps_through_pointer |= row->action == Action::SetPc || row->action == Action::SwapPc ||
+                                   row == "s_cbranch_g_fork"_op || row->action == Action::Join;
     if (is_direct_jump(row)) pending.push_back(jump_target(program, pc));
     const bool stops = row->action == Action::EndProgram || row->action == Action::SetPc ||
                        (row->action == Action::Branch && row->condition == isa::Condition::Always);
@@ -84,10 +85,11 @@ bool moves_condition_to_exec(const Program& program, Pc pc) {
   return false;
 }
 
-// The executor looks at EXEC and at the indexing mode only between stretches.
+// The executor looks at EXEC and at the indexing and skipping modes only between stretches.
 bool changes_how_to_run(const InstructionInfo& info, const isa::Instruction& instruction) {
-  return info.writes_exec || (instruction.op != nullptr && instruction.op->action == Action::GprIndexOn) ||
-         (info.writes_mode && (isa::unpack_hwreg(instruction.imm).mask() & isa::kModeGprIndex) != 0);
+  return info.writes_exec || instruction.op == "s_set_gpr_idx_on"_op || instruction.op == "s_setvskip"_op ||
+         (info.writes_mode &&
+          (isa::unpack_hwreg(instruction.imm).mask() & (isa::kModeGprIndex | isa::kModeSkipVector)) != 0);
 }
 
 // `joins` says whether an instruction and the next may share a stretch.
@@ -101,9 +103,11 @@ std::vector<Stretch> find_stretches(const Program& program, u8 max_length, F joi
       stretches[pc] = stretches[pc + 1];
       ++stretches[pc].length;
     } else {
-      stretches[pc] = {
-          .ends_in_decision = info.is_decision && info.writes_exec,
-          .yields = info.kind == StepKind::Barrier || info.kind == StepKind::Sleep || info.kind == StepKind::End};
+      const bool syncs =
+          program.instruction(pc).op != nullptr && program.instruction(pc).op->action == Action::WaveSync;
+      stretches[pc] = {.ends_in_decision = info.is_decision && info.writes_exec,
+                       .yields = syncs || info.kind == StepKind::Barrier || info.kind == StepKind::Sleep ||
+                                 info.kind == StepKind::End};
     }
   }
   return stretches;

@@ -7,6 +7,7 @@
 #include "isa/decode.h"
 #include "isa/error.h"
 #include "isa/print.h"
+#include "isa/wave_sync.h"
 #include "sim/exec/op.h"
 #include "sim/exec/prepare.h"
 
@@ -67,9 +68,17 @@ Program::Program(isa::CodeObject object, DeviceMemory& memory, u32 wave_size)
   decode_text();
   code_ = prepare(*this, infos_);
   place_image();
+  const auto syncs = [](const isa::Instruction& each) {
+    return each.op != nullptr && each.op->action == isa::Action::WaveSync;
+  };
+  if (std::ranges::any_of(instructions_, syncs))
+    sync_resources_ = memory_.allocate(isa::kSyncResources * sizeof(isa::SyncResource));
 }
 
-Program::~Program() { memory_.release(base_); }
+Program::~Program() {
+  memory_.release(base_);
+  if (sync_resources_ != 0) memory_.release(sync_resources_);
+}
 
 // What does not decode between functions is padding. It gets a record that faults, and so does the end of the text.
 void Program::decode_text() {
@@ -97,7 +106,7 @@ void Program::decode_text() {
     const isa::Instruction& instruction = decoded.instruction;
     const std::string_view reason = instruction.op == nullptr ? "" : reason_unsupported(instruction, wave_size_);
     if (!reason.empty()) {
-      refusals.add(std::string(instruction.op->name),
+      refusals.add(fmt::format("{} {}", instruction.op->name, reason),
                    fmt::format("{} `{}`: {}", place(object_, offset), isa::print(instruction), reason));
     }
     add(instruction, offset, decoded.bytes);

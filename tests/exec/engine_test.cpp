@@ -97,8 +97,8 @@ TEST(Launch, RefusesWhatCannotRun) {
   EXPECT_THAT(error_of("v_readlane_b32 s4, v0, 16", {.wave_size = 16}), HasSubstr("past the wave's end"));
   EXPECT_THAT(error_from([] { Snippet("s_mov_b32 s4, 40\n v_readlane_b32 s4, v0, s4", {.wave_size = 16}).run(); }),
               HasSubstr("lane 40 is past the end of a wave of 16"));
-  EXPECT_THAT(error_of("s_sethalt 1\n ds_append v2\n .long 0xFFFFFFFF"),
-              AllOf(HasSubstr("snippet.s:7"), HasSubstr("s_sethalt"), HasSubstr("ds_append"),
+  EXPECT_THAT(error_of("s_sethalt 1\n s_endpgm_saved\n .long 0xFFFFFFFF"),
+              AllOf(HasSubstr("snippet.s:7"), HasSubstr("s_sethalt"), HasSubstr("s_endpgm_saved"),
                     testing::ContainsRegex("[fF]{8}")));
   Snippet snippet("");
   EXPECT_THAT(error_from([&] { Program(snippet.program().object(), snippet.memory(), 32); }),

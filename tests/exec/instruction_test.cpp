@@ -11,10 +11,6 @@ namespace {
 
 using testing::Each;
 
-void expect_lanes(const std::string& body, const std::function<u32(u32)>& value, const Shape& shape = {}) {
-  EXPECT_EQ(Snippet(body, shape).run(), for_items(shape.items, value)) << body;
-}
-
 const Shape kCountingInput = {.input = for_items(1024, [](u32 i) { return 1000 + i; })};
 
 TEST(Table, EveryRowThatClaimsToRunHasAHandler) {

@@ -6,13 +6,14 @@
 #include <hwy/targets.h>
 
 #include <cmath>
+#include <map>
 #include <random>
 
 #include "isa/constants.h"
+#include "isa/matrix.h"
 #include "isa/print.h"
 #include "isa/registers.h"
-#include "sim/exec/context.h"
-#include "tests/exec/snippet.h"
+#include "tests/exec/rig.h"
 
 namespace lanewise::exec {
 namespace {
@@ -20,7 +21,7 @@ namespace {
 using isa::Operand;
 using Kind = isa::OperandType::Kind;
 
-constexpr u32 kRegisters = 12;
+constexpr std::array<i64, 2> kTargets = {HWY_AVX2, HWY_AVX3};
 
 template <class T>
 std::vector<u64> edge_values(std::initializer_list<u64> patterns) {
@@ -56,32 +57,6 @@ std::vector<u64> edge_values(std::initializer_list<u64> patterns) {
   }
   return values;
 }
-
-// One wave, and memory for it, that runs single instructions.
-struct Rig {
-  Rig(u32 wave_size, const Handlers& handlers)
-      : snippet("", {.wave_size = wave_size}), launch(snippet.program(), snippet.request()), context(launch, {}) {
-    group.start(launch, 0);
-    code = {.layout = snippet.program().code().layout, .simd = &handlers};
-  }
-
-  Wave& wave() { return group.waves()[0]; }
-  std::span<u8> buffer() { return snippet.memory().view(snippet.input_address(), Snippet::kBufferBytes); }
-
-  void run(const isa::Instruction& instruction, bool timed) {
-    context.stores = timed ? &stores : nullptr;
-    const Op op = make_op(instruction, 0, code);
-    op.handler(op, wave(), context);
-    StoreBuffer::commit(std::array{&stores}, snippet.memory());
-  }
-
-  Snippet snippet;
-  Launch launch;
-  Context context;
-  WorkGroup group;
-  StoreBuffer stores;
-  Code code;
-};
 
 class Simd : public testing::TestWithParam<std::tuple<i64, u32>> {
  protected:
@@ -163,13 +138,19 @@ class Simd : public testing::TestWithParam<std::tuple<i64, u32>> {
     modifiers.neg = below(8) & row.negatable;
     modifiers.abs = below(8) & row.negatable;
     if (row.has(isa::HasVop3)) instruction.encoding = isa::Encoding::Vop3;
-    if (row.packing != isa::Packing::None) {
+    modifiers.clamp = row.has(isa::HasClamp) && one_in(8);
+    modifiers.omod = row.has(isa::HasOmod) && one_in(8) ? below(4) : 0;
+    if (row.has(isa::HasDpp) && one_in(8)) {
+      instruction.encoding = isa::Encoding::Dpp;
+      modifiers.dpp_ctrl = below(0x100);
+    } else if (row.packing != isa::Packing::None) {
       modifiers.op_sel = below(row.src[2] ? 8 : 4);
       modifiers.op_sel_hi = below(row.src[2] ? 8 : 4);
     } else if (row.has(isa::HasSdwa) && one_in(2)) {
       instruction.encoding = isa::Encoding::Sdwa;
       modifiers.src_sel = {static_cast<isa::SdwaSelect>(below(7)), static_cast<isa::SdwaSelect>(below(7))};
       modifiers.sext = below(4) & ~row.negatable;
+      if (!row.scalar_dst && one_in(4)) modifiers.dst_sel = static_cast<isa::SdwaSelect>(below(7));
     }
   }
 
@@ -182,7 +163,42 @@ class Simd : public testing::TestWithParam<std::tuple<i64, u32>> {
     if (row.reads_dst) fill(6, row.dst);
     if (one_in(3)) choose_modifiers(instruction);
     set_pair(isa::kVcc, random() & random());
-    fast->wave().mode = plain->wave().mode = one_in(10) ? below(1024) : isa::kDefaultMode;
+    return instruction;
+  }
+
+  // Mostly ordinary numbers, as one NaN or infinity hides a whole row of results.
+  void fill_matrix(u32 first, u32 dwords, isa::MatrixOp::Element element, u32 rarity) {
+    const u32 bits = isa::element_bits(element);
+    const isa::OperandType type = {Kind::Float, static_cast<u16>(std::max(bits, 32U))};
+    const u64 ordinary = bits == 8 ? 0xFFFF'FFFF : bits == 16 ? 0xBFFF'BFFF : ~(u64{1} << (bits - 2));
+    const u64 sizeable = bits == 8    ? 0x0101'0101
+                         : bits == 16 ? 0x3C00'3C00
+                         : bits == 32 ? 0x3C00'0000
+                                      : u64{0x3F8} << 52;
+    for (u32 reg = first; reg < first + dwords; reg += type.dwords()) {
+      for (u32 lane = 0; lane < lanes; ++lane)
+        set_lane(reg, lane, one_in(rarity) ? random_value(type) : (random() & ordinary) | sizeable);
+    }
+  }
+
+  isa::Instruction random_product(const isa::OpInfo& row) {
+    const isa::MatrixOp& matrix = row.matrix;
+    const u32 rarity = one_in(2) ? 200 : 3;
+    fill_matrix(0, row.src[0].dwords(), matrix.a, rarity);
+    fill_matrix(2, row.src[1].dwords(), matrix.b, rarity);
+    fill_matrix(8, row.dst.dwords(), matrix.a == isa::MatrixOp::Element::F64 ? matrix.a : isa::MatrixOp::Element::F32,
+                rarity);
+    // The result may lie over the factors, over C or apart from both.
+    isa::Instruction instruction = {.op = &row,
+                                    .dst = Operand::vgpr(std::array{0, 8, 44}[below(3)]),
+                                    .src = {Operand::vgpr(0), Operand::vgpr(2), Operand::vgpr(8)}};
+    if (!matrix.sparse && (one_in(4) || instruction.dst.value == 0))
+      instruction.src[2] = {Operand::Kind::Inline, one_in(2) ? 128 + below(81) : 240 + below(9)};
+    if (one_in(2)) return instruction;
+    isa::Modifiers& modifiers = instruction.modifiers;
+    modifiers.cbsz = matrix.sparse ? below(2) : below(std::bit_width(matrix.blocks));
+    modifiers.abid = below(matrix.sparse ? 16 : 1 << modifiers.cbsz);
+    modifiers.blgp = matrix.sparse ? 0 : below(8);
     return instruction;
   }
 
@@ -212,14 +228,17 @@ class Simd : public testing::TestWithParam<std::tuple<i64, u32>> {
     }
     const u32 range = !is_lds ? 8192 : one_in(8) ? 600 : 496;
     choose_addresses(base, range, row.memory.bytes, is_atomic || !one_in(4) ? 4 : 1);
-    for (u32 lane = 0; lane < lanes; ++lane) set_lane(4, lane, random()), set_lane(6, lane, random());
+    const isa::OperandType type = {Kind::Float, static_cast<u16>(row.memory.bytes == 8 ? 64 : 32)};
+    for (u32 lane = 0; lane < lanes; ++lane) {
+      for (const u32 reg : {4, 6}) set_lane(reg, lane, is_atomic ? random_value(type) : random());
+    }
     return instruction;
   }
 
   // Empty if the two waves agree.
   std::string register_difference() {
     const u32 stride = fast->wave().stride;
-    for (u32 reg = 0; reg < kRegisters; ++reg) {
+    for (u32 reg = 0; reg < Rig::kRegisters; ++reg) {
       const u32* got = fast->wave().vgprs + reg * stride;
       const u32* wanted = plain->wave().vgprs + reg * stride;
       if (std::memcmp(got, wanted, 4 * size_t{lanes}) == 0) continue;
@@ -243,7 +262,33 @@ class Simd : public testing::TestWithParam<std::tuple<i64, u32>> {
     });
   }
 
-  bool has_handler(const isa::OpInfo& row) const { return fast->code.simd->find(row).handler != nullptr; }
+  void expect_same_run(const isa::Instruction& instruction, bool timed) {
+    choose_exec();
+    fast->wave().mode = plain->wave().mode = one_in(10) ? below(1024) : isa::kDefaultMode;
+    fast->run(instruction, timed);
+    plain->run(instruction, timed);
+    ASSERT_EQ(register_difference(), "") << isa::print(instruction);
+    if (instruction.op->action != isa::Action::Memory) return;
+    SCOPED_TRACE(isa::print(instruction));
+    ASSERT_EQ(std::memcmp(fast->buffer().data(), plain->buffer().data(), Snippet::kBufferBytes), 0);
+    ASSERT_EQ(std::memcmp(fast->group.lds().data(), plain->group.lds().data(), plain->group.lds().size()), 0);
+    if (timed) expect_same_access();
+  }
+
+  // A handler for a new kind of row fails here until it has random instructions of its own.
+  void compare_handler(const isa::OpInfo& row) {
+    using enum isa::Format;
+    if (row.action == isa::Action::Compute && row.is_vector_alu()) {
+      for (u32 trial = 0; trial < lanes * 3 && !HasFailure(); ++trial) expect_same_run(random_arithmetic(row), false);
+    } else if (row.action == isa::Action::Memory && (row.format == Ds || row.format == Flat || row.format == Global)) {
+      for (u32 trial = 0; trial < 80 && !HasFailure(); ++trial) expect_same_run(random_access(row), trial % 2 == 0);
+    } else if (row.action == isa::Action::Matrix) {
+      for (u32 trial = 0; lanes == 64 && trial < 24 && !HasFailure(); ++trial)
+        expect_same_run(random_product(row), false);
+    } else {
+      ADD_FAILURE() << "nothing compares the SIMD handler of " << row.name << " with the plain one";
+    }
+  }
 
   FloatScope float_scope;
   std::mt19937_64 random{1};  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
@@ -253,23 +298,18 @@ class Simd : public testing::TestWithParam<std::tuple<i64, u32>> {
   std::unique_ptr<Rig> plain;
 };
 
-INSTANTIATE_TEST_SUITE_P(Targets, Simd,
-                         testing::Combine(testing::Values(HWY_AVX2, HWY_AVX3), testing::Values(8, 32, 64)));
+INSTANTIATE_TEST_SUITE_P(Targets, Simd, testing::Combine(testing::ValuesIn(kTargets), testing::Values(8, 32, 64)));
 
-TEST_P(Simd, ArithmeticMatchesTheScalarStatement) {
-  u32 rows = 0;
+TEST_P(Simd, EveryHandlerMatchesThePlainOne) {
+  std::map<isa::Action, u32> rows;
   for (const isa::OpInfo& row : isa::all_opcodes()) {
-    if (!row.is_vector_alu() || !has_handler(row)) continue;
-    ++rows;
-    for (u32 trial = 0; trial < lanes * 3; ++trial) {
-      const isa::Instruction instruction = random_arithmetic(row);
-      choose_exec();
-      fast->run(instruction, false);
-      plain->run(instruction, false);
-      ASSERT_EQ(register_difference(), "") << isa::print(instruction);
-    }
+    if (fast->code.simd->find(row).handler == nullptr) continue;
+    ++rows[row.action];
+    compare_handler(row);
   }
-  EXPECT_GT(rows, 200);
+  EXPECT_GT(rows[isa::Action::Compute], 200);
+  EXPECT_GT(rows[isa::Action::Memory], 80);
+  EXPECT_GT(rows[isa::Action::Matrix], 40);
 }
 
 // These use approximations of their own, which go wrong only near a rounding boundary, so they need many more values.
@@ -288,25 +328,15 @@ TEST_P(Simd, TranscendentalsMatchAcrossAllFloats) {
   }
 }
 
-TEST_P(Simd, AccessesMatchThePlainHandlers) {
-  u32 rows = 0;
-  for (const isa::OpInfo& row : isa::all_opcodes()) {
-    if (row.action != isa::Action::Memory || !has_handler(row)) continue;
-    ++rows;
-    for (u32 trial = 0; trial < 80; ++trial) {
-      const isa::Instruction instruction = random_access(row);
-      const bool timed = trial % 2 == 0;
-      choose_exec();
-      fast->run(instruction, timed);
-      plain->run(instruction, timed);
-      SCOPED_TRACE(isa::print(instruction));
-      ASSERT_EQ(register_difference(), "");
-      ASSERT_EQ(std::memcmp(fast->buffer().data(), plain->buffer().data(), Snippet::kBufferBytes), 0);
-      ASSERT_EQ(std::memcmp(fast->group.lds().data(), plain->group.lds().data(), plain->group.lds().size()), 0);
-      if (timed) expect_same_access();
-    }
+// Offers the engine each of Highway's targets in turn, so that a new one cannot go untested.
+TEST(SimdTargets, TheEngineUsesOnlyThoseThatAreTested) {
+  for (i64 targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
+    const i64 target = targets & -targets;
+    hwy::SetSupportedTargetsForTest(target);
+    const bool is_tested = std::ranges::count(kTargets, target) != 0;
+    EXPECT_EQ(simd_target(), hwy::TargetName(is_tested ? target : HWY_SCALAR));
   }
-  EXPECT_GT(rows, 80);
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST(ScalarTarget, RunsWithoutSimdHandlers) {

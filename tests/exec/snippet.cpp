@@ -46,7 +46,7 @@ isa::CodeObject make_object(const std::string& body, const Shape& shape) {
                      .lds_bytes = 512,
                      .scratch_bytes = 64,
                      .wave_size = shape.wave_size,
-                     .vgprs = 24}};
+                     .vgprs = shape.vgprs}};
   return object;
 }
 
@@ -123,6 +123,10 @@ Words for_items(u32 count, const std::function<u32(u32)>& value) {
   Words words;
   for (u32 item = 0; item < count; ++item) words.push_back(value(item));
   return words;
+}
+
+void expect_lanes(const std::string& body, const std::function<u32(u32)>& value, const Shape& shape) {
+  EXPECT_EQ(Snippet(body, shape).run(), for_items(shape.items, value)) << body;
 }
 
 std::string error_from(const std::function<void()>& action) {

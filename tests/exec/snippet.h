@@ -15,6 +15,7 @@ struct Shape {
   u32 items = 64;
   u32 group = 64;
   u32 wave_size = 64;
+  u32 vgprs = 24;
   Words input;
 };
 
@@ -51,6 +52,9 @@ class Snippet {
 stats::Execution run_stepped(const Launch& launch, bool reversed = false);
 
 Words for_items(u32 count, const std::function<u32(u32)>& value);
+
+// Runs a snippet, and expects work-item i to give value(i).
+void expect_lanes(const std::string& body, const std::function<u32(u32)>& value, const Shape& shape = {});
 
 // The message of the Error that `action` throws, or empty.
 std::string error_from(const std::function<void()>& action);

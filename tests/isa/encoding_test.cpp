@@ -105,10 +105,10 @@ TEST(Encoding, RefusesABranchThatIsTooFar) {
 TEST(Decoding, NamesWhatItCannotRead) {
   EXPECT_EQ(decode_error({0xD3B70000, 0x12345678}),
             "unsupported instruction: VOP3P opcode 0x37, words D3B70000 12345678");
-  EXPECT_THAT(decode_error({0xE8000000, 0}), HasSubstr("MTBUF opcode 0x0"));
   EXPECT_THAT(decode_error({0xFFFFFFFF}), HasSubstr("FFFFFFFF is in no instruction format"));
   EXPECT_THAT(decode_error({0x7E0002FF}), HasSubstr("v_mov_b32 (VOP1 opcode 0x1, words 7E0002FF): the code ends"));
-  EXPECT_THAT(decode_error({0xD86D0000, 0}), HasSubstr("reserved or unsupported"));      // GDS.
+  EXPECT_THAT(decode_error({0xD86D0000, 0}), HasSubstr("gfx942 has no GDS"));
+  EXPECT_THAT(decode_error({0xD86C0000, 0x100}), HasSubstr("reserved or unsupported"));
   EXPECT_THAT(decode_error({0xDC5C8000, 0xFE7F0000}), HasSubstr("dst does not exist"));  // v[254:257].
   EXPECT_THAT(decode_error({}), HasSubstr("ends inside"));
 }
@@ -130,6 +130,14 @@ TEST(Decoding, DamagedCodeIsRefusedOrReadFaithfully) {
     EXPECT_TRUE(decode(bytes_of(read)).instruction == read) << print(read);
   }
   EXPECT_GT(accepted, 1000);
+}
+
+TEST(Decoding, ReadsTheLongFormsOfInstructionsWithoutOperands) {
+  for (const McLine& line : llvm_assemble({"v_nop_e64", "v_nop_sdwa", "v_nop_dpp row_shr:1", "v_clrexcp_e64"})) {
+    const Instruction instruction = decode(line.bytes).instruction;
+    EXPECT_EQ(print(instruction), line.text);
+    EXPECT_EQ(bytes_of(instruction), line.bytes) << line.text;
+  }
 }
 
 TEST(Printing, TakesLabelsAndExpressions) {

@@ -20,41 +20,61 @@ McLine read_line(const std::string& line, size_t comment) {
   return result;
 }
 
-std::vector<McLine> run_mc(const std::string& action, const std::vector<std::string>& lines) {
+struct McOutput {
+  std::vector<McLine> accepted;
+  std::string errors;
+};
+
+McOutput run_mc(const std::string& action, const std::vector<std::string>& lines) {
   std::string input;
   for (const std::string& line : lines) input += line + '\n';
   const ProcessResult process = run_process(
       {.arguments = {"llvm-mc-19", "-triple=amdgcn", "-mcpu=gfx942", "-show-encoding", action}, .input = input});
+  McOutput result = {.errors = process.errors};
+  std::istringstream output(process.output);
+  for (std::string line; std::getline(output, line);) {
+    const size_t comment = line.find("; encoding:");
+    if (comment != std::string::npos) result.accepted.push_back(read_line(line, comment));
+  }
+  return result;
+}
 
+std::vector<McLine> line_by_line(const std::string& action, const std::vector<std::string>& lines) {
+  const McOutput output = run_mc(action, lines);
   std::vector<McLine> results(lines.size());
   const std::string place = "<stdin>:";
-  std::istringstream errors(process.errors);
+  std::istringstream errors(output.errors);
   for (std::string line; std::getline(errors, line);) {
     if (line.starts_with(place)) results.at(std::stoi(line.substr(place.size())) - 1).text = line;
   }
-  std::istringstream output(process.output);
   size_t next = 0;
-  for (std::string line; std::getline(output, line);) {
-    const size_t comment = line.find("; encoding:");
-    if (comment == std::string::npos) continue;
+  for (const McLine& line : output.accepted) {
     while (!results.at(next).text.empty()) ++next;
-    results[next] = read_line(line, comment);
+    results[next] = line;
   }
   return results;
 }
 
-}  // namespace
-
-std::vector<McLine> llvm_assemble(const std::vector<std::string>& lines) { return run_mc("-assemble", lines); }
-
-std::vector<McLine> llvm_disassemble(const std::vector<std::vector<u8>>& instructions) {
+std::vector<std::string> byte_lists(const std::vector<std::vector<u8>>& instructions) {
   std::vector<std::string> lines;
   for (const std::vector<u8>& bytes : instructions) {
     std::string line = "[";
     for (const u8 byte : bytes) line += std::to_string(byte) + ' ';
     lines.push_back(line + ']');
   }
-  return run_mc("-disassemble", lines);
+  return lines;
+}
+
+}  // namespace
+
+std::vector<McLine> llvm_assemble(const std::vector<std::string>& lines) { return line_by_line("-assemble", lines); }
+
+std::vector<McLine> llvm_disassemble(const std::vector<std::vector<u8>>& instructions) {
+  return line_by_line("-disassemble", byte_lists(instructions));
+}
+
+std::vector<McLine> llvm_disassemble_valid(const std::vector<std::vector<u8>>& instructions) {
+  return run_mc("-disassemble", byte_lists(instructions)).accepted;
 }
 
 std::vector<Instruction> parse(const std::vector<std::string>& lines) {

@@ -16,6 +16,8 @@ struct McLine {
 
 std::vector<McLine> llvm_assemble(const std::vector<std::string>& lines);
 std::vector<McLine> llvm_disassemble(const std::vector<std::vector<u8>>& instructions);
+// In no set order, and without a line for what is refused.
+std::vector<McLine> llvm_disassemble_valid(const std::vector<std::vector<u8>>& instructions);
 
 // Each line through LLVM's assembler and our decoder.
 std::vector<Instruction> parse(const std::vector<std::string>& lines);

@@ -80,31 +80,34 @@ class Walk {
     (op.sdst && below(2) != 0 ? instruction.sdst : instruction.dst) = operand(op.dst);
     // Some operands can only change together.
     if (op.issue == IssueClass::Mfma && !op.matrix.sparse) instruction.src[2] = instruction.dst;
-    if (op.is_vector_memory()) instruction.modifiers.sc0 = instruction.dst.kind != Kind::None;
-    if (op.format == Format::Mubuf && op.src[1] && op.dst) instruction.src[1] = instruction.dst;
+    if (op.is_vector_memory() || op.format == Format::Smem)
+      instruction.modifiers.sc0 = instruction.dst.kind != Kind::None;
+    if (op.is_buffer() && op.src[1] && op.dst) instruction.src[1] = instruction.dst;
+    if (op.is_buffer()) instruction.modifiers.lds = instruction.dst.kind == Kind::None && !op.src[1];
+    if (op.format == Format::Smem && op.src[2] && op.dst) instruction.src[2] = instruction.dst;
   }
 
   void change_modifier(Instruction& instruction) {
     const OpInfo& op = *instruction.op;
     Modifiers& modifiers = instruction.modifiers;
     if (op.is_vector_alu()) return change_alu_modifier(instruction);
-    switch (below(6)) {
+    switch (below(7)) {
       case 0: modifiers.sc0 = !modifiers.sc0; return;
       case 1: modifiers.sc1 = !modifiers.sc1; return;
       case 2: modifiers.nt = !modifiers.nt; return;
       case 3:
-        if (op.format != Format::Mubuf) return;
+        if (!op.is_buffer()) return;
         modifiers.offen = below(2) != 0;
         modifiers.idxen = below(2) != 0;
         instruction.src[0] = modifiers.offen || modifiers.idxen ? Operand::vgpr(below(256)) : Operand{};
         return;
+      case 4: modifiers.format = below(128); return;
       default: instruction.imm = immediate(op);
     }
   }
 
   i32 immediate(const OpInfo& op) {
-    // We spell by name only what compute kernels use.
-    if (op.immediate == Immediate::Message) return 1;
+    if (op.immediate == Immediate::Message) return static_cast<i32>(below(16));  // We do not name their operands.
     if (op.immediate == Immediate::Waitcnt) return pack_waitcnt({below(80), below(10), below(20)});
     if (op.action == Action::Swizzle)
       return pick<i32>({0x80E4, 0x801B, 0x041F, 0x1C1F, 0x003C, 0x0907, 0x001F, 0xC020});
@@ -147,6 +150,7 @@ class Walk {
 
 std::vector<Encoding> encodings_of(const OpInfo& op) {
   std::vector<Encoding> encodings = {Encoding::Native};
+  if (!op.dst) return encodings;  // LLVM prints every form of v_nop alike.
   if (op.has(HasVop3)) encodings.push_back(Encoding::Vop3);
   if (op.has(HasSdwa)) encodings.push_back(Encoding::Sdwa);
   if (op.has(HasDpp)) encodings.push_back(Encoding::Dpp);

@@ -84,7 +84,7 @@ TEST(Table, MemoryRowsMatchTheirNames) {
   const std::map<std::string_view, u32> sizes = {{"byte", 1},     {"short", 2},    {"dword", 4},    {"dwordx2", 8},
                                                  {"dwordx3", 12}, {"dwordx4", 16}, {"dwordx8", 32}, {"dwordx16", 64}};
   for (const OpInfo& op : all_opcodes()) {
-    if (op.action != Action::Memory || op.memory.kind == MemoryOp::Kind::Atomic) continue;
+    if (op.action != Action::Memory || op.memory.kind == MemoryOp::Kind::Atomic || op.memory.components != 0) continue;
     const auto has = [&](std::string_view part) { return op.name.find(part) != std::string_view::npos; };
     const std::string_view stem = op.name.substr(0, op.name.find("_d16"));
     const std::string_view type = stem.substr(stem.rfind('_') + 1);
@@ -120,6 +120,13 @@ TEST(Registers, ListsWhatIsReadAndWritten) {
       {"global_load_dwordx3 v[4:6], v1, s[2:3]", "v1 s[2:3] exec -> v[4:6]"},
       {"global_atomic_cmpswap v[0:1], v[2:3], off", "v[0:1] v[2:3] exec ->"},
       {"ds_read_u16_d16_hi v0, v1", "v1 v0 exec -> v0"},
+      {"buffer_load_dword v1, s[4:7], s1 offen lds", "v1 s[4:7] s1 exec m0 ->"},
+      {"global_load_lds_dword v[0:1], off", "v[0:1] exec m0 ->"},
+      {"tbuffer_load_format_d16_xyz v[0:1], v[2:3], s[4:7], 0 idxen offen", "v[2:3] s[4:7] v[0:1] exec -> v[0:1]"},
+      {"s_atomic_cmpswap s[4:5], s[2:3], 0 glc", "s[2:3] s[4:5] -> s4"},
+      {"v_cvt_pk_fp8_f32 v0, v1, v2", "v1 v2 v0 exec -> v0"},
+      {"v_mfma_f32_16x16x4_f32 a[0:3], v0, a4, 0", "v0 a4 -> a[0:3]"},
+      {"v_smfmac_f32_16x16x32_f16 a[0:3], v[0:1], v[2:5], v6", "v[0:1] v[2:5] v6 a[0:3] -> a[0:3]"},
       {"buffer_store_dword v0, v[2:3], s[4:7], s1 idxen offen", "v[2:3] v0 s[4:7] s1 exec ->"},
   };
   std::vector<std::string> lines;

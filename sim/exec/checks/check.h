@@ -17,10 +17,12 @@ class Check {
 };
 
 std::unique_ptr<Check> make_wait_check();
+std::unique_ptr<Check> make_lds_wait_check();
 
 inline std::vector<std::unique_ptr<Check>> make_checks() {
   std::vector<std::unique_ptr<Check>> checks;
   checks.push_back(make_wait_check());
+  checks.push_back(make_lds_wait_check());
   return checks;
 }
 

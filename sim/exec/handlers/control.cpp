@@ -10,7 +10,8 @@ namespace {
 using isa::Action;
 using isa::Condition;
 
-constexpr u32 kModeSkipVector = 1 << 28;
+constexpr u32 kMaxForkDepth = 7;
+constexpr i32 kInterruptMessage = 1;
 constexpr i32 kDebugTrap = 3;
 constexpr u64 kRealClockMhz = 100;
 
@@ -53,12 +54,13 @@ void get_pc(const Op& op, Wave& wave, Context& context) {
   wave.set_sgpr_pair(op.dst, context.program.base() + info.offset + info.bytes);
 }
 
-void set_pc(const Op& op, Wave& wave, Context& context) {
-  const u64 address = op.src[0].scalar(wave);
+void jump(const Op& op, Wave& wave, const Context& context, u64 address) {
   const auto target = context.program.pc_at(address - context.program.base());
   if (!target) wave_fault(op, wave, fmt::format("jump to {:#x}, where no instruction starts", address));
   wave.pc = *target;
 }
+
+void set_pc(const Op& op, Wave& wave, Context& context) { jump(op, wave, context, op.src[0].scalar(wave)); }
 
 void swap_pc(const Op& op, Wave& wave, Context& context) {
   set_pc(op, wave, context);
@@ -68,6 +70,37 @@ void swap_pc(const Op& op, Wave& wave, Context& context) {
 void call(const Op& op, Wave& wave, Context& context) {
   wave.pc = op.imm;
   get_pc(op, wave, context);
+}
+
+// The side with fewer lanes goes first. Each level of the stack is four SGPRs from s0 up: the other side's mask and PC.
+void fork(const Op& op, Wave& wave, Context& context) {
+  const auto address_of = [&](Pc pc) { return context.program.base() + context.program.info(pc).offset; };
+  struct Side {
+    u64 lanes;
+    u64 address;
+  };
+  const u64 condition = op.src[0].scalar(wave);
+  Side first = {wave.exec() & condition, op.row->src[1] ? op.src[1].scalar(wave) : address_of(op.imm)};
+  Side second = {wave.exec() & ~condition, address_of(op.pc + 1)};
+  if (second.lanes == 0) return jump(op, wave, context, first.address);
+  if (first.lanes == 0) return;
+  if (std::popcount(second.lanes) < std::popcount(first.lanes)) std::swap(first, second);
+  const u32 depth = wave.mode >> isa::kModeForkDepthShift;
+  if (depth == kMaxForkDepth) wave_fault(op, wave, "the stack of forks is full");
+  wave.set_sgpr_pair(4 * depth, second.lanes);
+  wave.set_sgpr_pair(4 * depth + 2, second.address);
+  wave.mode += 1U << isa::kModeForkDepthShift;
+  wave.set_sgpr_pair(isa::kExec, first.lanes);
+  jump(op, wave, context, first.address);
+}
+
+void join(const Op& op, Wave& wave, Context& context) {
+  const u32 depth = wave.mode >> isa::kModeForkDepthShift;
+  if (depth == op.src[0].low.scalar(wave)) return;
+  if (depth == 0) wave_fault(op, wave, "there is no fork to join");
+  wave.mode -= 1U << isa::kModeForkDepthShift;
+  wave.set_sgpr_pair(isa::kExec, wave.sgpr_pair(4 * depth - 4));
+  jump(op, wave, context, wave.sgpr_pair(4 * depth - 2));
 }
 
 void end_program(const Op& op, Wave& wave, Context& /*context*/) {
@@ -84,9 +117,10 @@ void trap(const Op& op, Wave& wave, Context& /*context*/) {
   if (op.imm != kDebugTrap) wave_fault(op, wave, "the kernel trapped, as on a failed assertion or abort()");
 }
 
-// Device libraries hold messages on paths that seldom run, so they are refused only when reached.
+// The host needs no interrupt, as it looks for requests whenever a wave sleeps. Device libraries hold other messages on
+// paths that seldom run, so those are refused only when reached.
 void send_message(const Op& op, Wave& wave, Context& /*context*/) {
-  wave_fault(op, wave, "messages to the host are not supported");
+  if (op.imm != kInterruptMessage) wave_fault(op, wave, "this message is for the graphics pipeline or a trap handler");
 }
 
 void shader_clock(const Op& op, Wave& wave, Context& context) { wave.set_sgpr_pair(op.dst, context.cycle); }
@@ -114,7 +148,11 @@ void get_register(const Op& op, Wave& wave, Context& /*context*/) {
 void set_mode(const Op& op, Wave& wave, Context& /*context*/) {
   const isa::HwRegField field = isa::unpack_hwreg(op.imm);
   wave.mode = (wave.mode & ~field.mask()) | (op.src[0].low.scalar(wave) << field.offset & field.mask());
-  if ((wave.mode & kModeSkipVector) != 0) wave_fault(op, wave, "MODE.VSKIP is not supported");
+}
+
+void set_vector_skipping(const Op& op, Wave& wave, Context& /*context*/) {
+  const bool skips = (op.src[0].low.scalar(wave) >> op.src[1].low.scalar(wave) % 32 & 1) != 0;
+  wave.mode = (wave.mode & ~isa::kModeSkipVector) | (skips ? isa::kModeSkipVector : 0);
 }
 
 void set_index(const Op& op, Wave& wave, Context& /*context*/) {
@@ -163,6 +201,9 @@ Handler control_handler(const isa::OpInfo& row) {
     case Action::GetPc: return get_pc;
     case Action::SetPc: return set_pc;
     case Action::SwapPc: return swap_pc;
+    case Action::Fork: return fork;
+    case Action::Join: return join;
+    case Action::SkipVector: return set_vector_skipping;
     case Action::EndProgram: return end_program;
     case Action::Barrier: return barrier;
     case Action::Trap: return trap;

@@ -16,14 +16,17 @@ void execute_vector(const Op& op, Wave& wave, Context& context);
 // The same for some lanes only. Returns their bits of the mask result, and writes no SGPR.
 u64 execute_vector_lanes(const Op& op, Wave& wave, Context& context, u64 lanes);
 
+void execute_quad_sums(const Op& op, Wave& wave, Context& context);
 void execute_matrix(const Op& op, Wave& wave, Context& context);
 
-Handler scalar_load_handler(const isa::OpInfo& row);
+Handler scalar_memory_handler(const isa::OpInfo& row);
 void execute_lds(const Op& op, Wave& wave, Context& context);
 void execute_global(const Op& op, Wave& wave, Context& context);
 void execute_flat(const Op& op, Wave& wave, Context& context);
 void execute_scratch(const Op& op, Wave& wave, Context& context);
 void execute_buffer(const Op& op, Wave& wave, Context& context);
+void execute_with_lds(const Op& op, Wave& wave, Context& context);  // See isa::moves_lds_data.
+void execute_wave_sync(const Op& op, Wave& wave, Context& context);
 
 // Hardware registers that s_getreg can read besides MODE.
 inline constexpr u32 kHwRegHwId = 4;

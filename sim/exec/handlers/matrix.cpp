@@ -43,9 +43,11 @@ void read_factor(const Op& op, const Wave& wave, u32 slot, Items<T>& items) {
   const isa::MatrixOp& matrix = op.row->matrix;
   const Element element = slot == 0 ? matrix.a : matrix.b;
   const u32 bits = isa::element_bits(element);
-  const auto broadcast = slot == 0 ? isa::broadcast_a_lane : isa::broadcast_b_lane;
+  const isa::Modifiers& modifiers = op.instruction->modifiers;
   for (u32 lane = 0; lane < kLanes; ++lane) {
-    const u32 from = isa::can_broadcast(matrix) ? broadcast(op.instruction->modifiers, lane) : lane;
+    const u32 from = !isa::can_broadcast(matrix) ? lane
+                     : slot == 0                 ? isa::broadcast_a_lane(matrix, modifiers, lane)
+                                                 : isa::broadcast_b_lane(modifiers, lane);
     for (u32 item = 0; item < op.row->src[slot].bits / bits; ++item) {
       const u64 value = read_item(op.src[slot].low.lanes(wave), bits, item, from);
       items[item][lane] = with_sign(factor_value<T>(element, value, wave.mode), op, slot);

@@ -43,17 +43,17 @@ bool moves_whole_dwords(const Op& op, u32 address) {
 }
 
 // The rows that an aligned load or store copies from and to.
-std::pair<const u32*, u32*> rows_moved(const Op& op, Wave& wave, u32 address) {
+std::pair<const u32*, u32*> rows_moved(const Transfer& transfer, Wave& wave, u32 address) {
   u32* const stack = &wave.scratch[address / 4 * wave.stride];
-  if (op.row->memory.kind == Transfer::Kind::Load) return {stack, wave.vgprs + op.dst};
-  return {op.src[1].low.lanes(wave), stack};
+  if (transfer.kind() == Transfer::Kind::Load) return {stack, transfer.result()};
+  return {transfer.data(), stack};
 }
 
 // Spills and fixed stack slots: all lanes use one address.
-void access_whole_rows(const Op& op, Wave& wave, Context& context, u32 address) {
+void access_whole_rows(const Op& op, Wave& wave, Context& context, const Transfer& transfer, u32 address) {
   reach(op, wave, context, 0, address);
   const u32 bytes = op.row->memory.bytes;
-  const auto [from, to] = rows_moved(op, wave, address);
+  const auto [from, to] = rows_moved(transfer, wave, address);
   std::memcpy(to, from, size_t{bytes} * wave.stride);
   if (context.timed()) {
     context.lines.set_range(cached_address(wave, context, address / 4, 0), bytes * context.program.wave_size());
@@ -62,8 +62,8 @@ void access_whole_rows(const Op& op, Wave& wave, Context& context, u32 address) 
 
 }  // namespace
 
-void access_private(const Op& op, Wave& wave, Context& context, u64 lanes, const u32* addresses) {
-  const Transfer transfer(op, wave);
+void access_private(const Op& op, Wave& wave, Context& context, const Transfer& transfer, u64 lanes,
+                    const u32* addresses) {
   const u32 bytes = transfer.bytes();
   const u32 stride = wave.stride;
   for_each_lane(lanes, [&](u32 lane) {
@@ -71,13 +71,13 @@ void access_private(const Op& op, Wave& wave, Context& context, u64 lanes, const
     if ((u64{address} + bytes) * stride > wave.scratch.size() * 4) reach(op, wave, context, lane, address);
     if (context.timed()) note_lines(wave, context, lane, address, bytes);
     if (!moves_whole_dwords(op, address)) return access_bytes(transfer, wave, lane, address);
-    const auto [from, to] = rows_moved(op, wave, address);
+    const auto [from, to] = rows_moved(transfer, wave, address);
     to[lane] = from[lane];
     for (u32 i = 1; i < bytes / 4; ++i) to[i * stride + lane] = from[i * stride + lane];
   });
 }
 
-void execute_scratch(const Op& op, Wave& wave, Context& context) {
+void transfer_scratch(const Op& op, Wave& wave, Context& context, const Transfer& transfer) {
   context.lines.start();
   const u32 base = op.src[2].low.scalar(wave) + op.imm;
   LaneArray& addresses = context.source_lanes[0];
@@ -86,11 +86,15 @@ void execute_scratch(const Op& op, Wave& wave, Context& context) {
     for (u32 lane = 0, count = wave.stride; lane < count; ++lane) addresses[lane] = base + offsets[lane];
   } else {
     if (wave.exec() == wave.all_lanes && moves_whole_dwords(op, base)) {
-      return access_whole_rows(op, wave, context, base);
+      return access_whole_rows(op, wave, context, transfer, base);
     }
     addresses.fill(base);
   }
-  access_private(op, wave, context, wave.exec(), addresses.data());
+  access_private(op, wave, context, transfer, wave.exec(), addresses.data());
+}
+
+void execute_scratch(const Op& op, Wave& wave, Context& context) {
+  transfer_scratch(op, wave, context, Transfer(op, wave));
 }
 
 }  // namespace lanewise::exec

@@ -13,7 +13,24 @@ class Transfer {
  public:
   using Kind = isa::MemoryOp::Kind;
 
-  // `part` picks the half of a two-address LDS instruction.
+  // Anything that is laid out like registers: lane l of dword i is at [i * stride + l].
+  struct Registers {
+    u32* result = nullptr;
+    const u32* data = nullptr;
+    u32 stride = 0;
+    const u32* compare = nullptr;
+  };
+
+  Transfer(isa::Opcode row, const isa::MemoryOp& memory, Registers registers)
+      : row_(row),
+        memory_(memory),
+        stride_(registers.stride),
+        dwords_(ceil_div(memory.bytes, 4)),
+        result_(registers.result),
+        data_(registers.data),
+        compare_(registers.compare) {}
+
+  // With the instruction's own registers. `part` picks the half of a two-address LDS instruction.
   Transfer(const Op& op, const Wave& wave, u32 part = 0)
       : row_(op.row), memory_(op.row->memory), stride_(wave.stride), dwords_(ceil_div(memory_.bytes, 4)) {
     if (op.instruction->dst.kind != isa::Operand::Kind::None) result_ = wave.vgprs + op.dst + part * dwords_ * stride_;
@@ -28,6 +45,16 @@ class Transfer {
 
   Kind kind() const { return memory_.kind; }
   u32 bytes() const { return memory_.bytes; }
+  const isa::MemoryOp& memory() const { return memory_; }
+  u32* result() const { return result_; }
+  const u32* data() const { return data_; }
+
+  // One dword of a load or a store.
+  Transfer dword(u32 index) const {
+    const Registers registers = kind() == Kind::Load ? Registers{.result = result_ + index * stride_, .stride = stride_}
+                                                     : Registers{.data = data_ + index * stride_, .stride = stride_};
+    return {row_, {.kind = kind(), .bytes = 4}, registers};
+  }
 
   void load(u32 lane, const u8* from) const {
     if (bytes() < 4) return load_part(result_[lane], from);
@@ -52,6 +79,15 @@ class Transfer {
     if (kind() == Kind::Load) return load(lane, target);
     if (kind() == Kind::Store) return store(lane, target);
     execute_atomic(atomic(lane), target);
+  }
+
+  void perform_in_lds(u32 lane, u8* target, u32 mode) const {
+    if (memory_.combine_in_lds == nullptr) return perform(lane, target);
+    u64 old = 0;
+    std::memcpy(&old, target, bytes());
+    const u64 combined = memory_.combine_in_lds(old, value(data_, lane), value(compare_, lane), mode);
+    std::memcpy(target, &combined, bytes());
+    if (result_ != nullptr) load(lane, reinterpret_cast<const u8*>(&old));
   }
 
   // Out of range, a lane reads zeros and writes nothing.
@@ -87,7 +123,16 @@ class Transfer {
 
 // Each performs the instruction for `lanes` in one address space, and adds to the context's Access.
 void access_lds(const Op& op, Wave& wave, Context& context, u64 lanes, const u32* addresses);
-void access_private(const Op& op, Wave& wave, Context& context, u64 lanes, const u32* addresses);
+void access_private(const Op& op, Wave& wave, Context& context, const Transfer& transfer, u64 lanes,
+                    const u32* addresses);
+
+// Each is a whole instruction, with `transfer` in place of its data registers.
+void transfer_global(const Op& op, Wave& wave, Context& context, const Transfer& transfer);
+void transfer_scratch(const Op& op, Wave& wave, Context& context, const Transfer& transfer);
+void transfer_buffer(const Op& op, Wave& wave, Context& context, const Transfer& transfer);
+
+// Where each lane goes in LDS, for the first part of an LDS instruction or for one that isa::moves_lds_data.
+LaneArray lds_addresses(const Op& op, const Wave& wave);
 
 // The byte offsets of an LDS instruction's one or two parts.
 inline std::array<u32, 2> lds_offsets(const Op& op) {

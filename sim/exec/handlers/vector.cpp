@@ -98,4 +98,20 @@ void execute_vector(const Op& op, Wave& wave, Context& context) {
   if ((op.row->implicit_writes & isa::UsesExec) != 0) wave.set_sgpr_pair(isa::kExec, mask);
 }
 
+void execute_quad_sums(const Op& op, Wave& wave, Context& context) {
+  using isa::operator""_op;
+  const isa::Instruction& instruction = *op.instruction;
+  const isa::Instruction step = {.op = "v_msad_u8"_op, .modifiers = instruction.modifiers};
+  const LaneValues window(instruction.src[0], op.row->src[0], wave, context.code.layout);
+  const LaneValues reference(instruction.src[1], op.row->src[1], wave, context.code.layout);
+  for_each_lane(wave.exec(), [&](u32 lane) {
+    std::array<u32, 4> sums;
+    for (u32 index = 0; index < sums.size(); ++index) {
+      const u32 old = op.src[2].low.lanes(wave)[index * wave.stride + lane];
+      sums[index] = isa::apply_lane(step, {.src = {window[lane] >> 8 * index, reference[lane], old}}).value;
+    }
+    for (u32 index = 0; index < sums.size(); ++index) (wave.vgprs + op.dst)[index * wave.stride + lane] = sums[index];
+  });
+}
+
 }  // namespace lanewise::exec

@@ -329,7 +329,8 @@ HWY_INLINE void note_banks(Context& context, u64 exec, Spread spread, u32 bytes,
 template <Kind kKind, class E>
 void lds_access(const Op& op, Wave& wave, Context& context) {
   const u64 exec = wave.exec();
-  if (exec == 0) return execute_lds(op, wave, context);
+  const bool flushes = kKind == Kind::Atomic && (~wave.mode & (isa::kModeDenormF32 | isa::kModeDenormF64)) != 0;
+  if (exec == 0 || flushes) return execute_lds(op, wave, context);
   // A copy, since the first of two results may overwrite the addresses. They wrap at 32 bits, so a negative one is
   // fine if the offset makes up for it.
   const std::array<u32, 2> offsets = lds_offsets(op);
@@ -377,7 +378,8 @@ Handler unsigned_handler(const isa::OpInfo& row) {
 
 Handler handler_for(const isa::OpInfo& row) {
   const isa::MemoryOp& memory = row.memory;
-  if (memory.d16 != isa::MemoryOp::D16::No) return nullptr;
+  if (memory.d16 != isa::MemoryOp::D16::No || memory.addressing != isa::MemoryOp::Addressing::Usual || memory.with_lds)
+    return nullptr;
   if (memory.kind == Kind::Store) return unsigned_handler<Kind::Store>(row);
   if (memory.kind == Kind::Atomic) {
     const bool one_dword = row.src[1].dwords() == 1 && (row.format != isa::Format::Ds || !row.src[2]);

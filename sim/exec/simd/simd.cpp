@@ -98,6 +98,7 @@ const Handlers& simd_handlers() {
   if (is_new) {
     add_integer_handlers(entry->second);
     add_float_handlers(entry->second);
+    add_matrix_handlers(entry->second);
     add_memory_handlers(entry->second);
   }
   return entry->second;
@@ -106,7 +107,7 @@ const Handlers& simd_handlers() {
 void use_simd(Op& op, const Handlers& handlers, const RegisterLayout& layout) {
   const Handlers::Entry& entry = handlers.find(*op.row);
   if (entry.handler == nullptr) return;
-  if (op.row->is_vector_alu()) {
+  if (op.row->is_vector_alu() && op.row->action != isa::Action::Matrix) {
     if (!covers_modifiers(*op.instruction)) return;
     arrange_sources(op, layout);
     if ((entry.variant & Swapped) != 0) std::swap(op.src[0], op.src[1]);

@@ -33,6 +33,7 @@ void use_simd(Op& op, const Handlers& handlers, const RegisterLayout& layout);
 
 void add_integer_handlers(Handlers& handlers);
 void add_float_handlers(Handlers& handlers);
+void add_matrix_handlers(Handlers& handlers);
 void add_memory_handlers(Handlers& handlers);
 
 }  // namespace lanewise::exec
