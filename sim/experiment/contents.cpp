@@ -50,7 +50,7 @@ void read_values(const Node& node, Contents& contents) {
 
 void read_npy(const Node& node, Contents& contents) {
   const std::filesystem::path path = node.existing_path();
-  const auto array = std::make_shared<NpyArray>(config::read_limited(path, kMaxNpyBytes), path);
+  const auto array = std::make_shared<NpyArray>(path, kMaxNpyBytes);
   contents.file = path;
   set_count(contents, array->count(), node);
   if (!contents.type || contents.type == &array->type()) {

@@ -1,6 +1,7 @@
 // NumPy's .npy files, versions 1 to 3.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@ class NpyArray {
  public:
   // `name` is for messages.
   NpyArray(std::string bytes, const std::string& name);
+  // A large file in row-major order is read a window at a time, so that it is never in memory beside its buffer.
+  NpyArray(const std::filesystem::path& path, u64 max_bytes);
 
   const ElementType& type() const { return *type_; }
   u64 count() const { return count_; }
@@ -20,11 +23,15 @@ class NpyArray {
   u64 bits_at(u64 index) const;
 
  private:
+  void read_header(u64 file_bytes);
+  void move_window(u64 offset) const;
   void read_type(const yaml::Node& descriptor);
   void read_shape(const yaml::Node& shape);
   u64 stored_index(u64 index) const;
 
-  std::string bytes_;
+  std::string name_;
+  mutable std::string bytes_;  // From window_offset_ in the file.
+  mutable u64 window_offset_ = 0;
   size_t data_offset_ = 0;
   const ElementType* type_ = nullptr;
   std::vector<u64> shape_;

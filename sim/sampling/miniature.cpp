@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <utility>
 
 #include "sim/sampling/spread.h"
 
 namespace lanewise::sampling {
 namespace {
 
-constexpr f64 kWantedShare = 1.0 / 28;
+// Memory traffic is harder to estimate, and also slower to time, so a larger sample of it still saves as much.
+constexpr f64 kLightShare = 1.0 / 28;
+constexpr f64 kHeavyShare = 1.0 / 18;
 
 // A round is as many groups as the machine holds at once. Less than these would be all ramp-up and tail.
 constexpr f64 kLeastRounds = 2;
@@ -16,6 +20,8 @@ constexpr f64 kLeastInstructionsPerUnit = 16'000;
 
 // With fewer cache lines an instruction than this, it does not matter which groups share an L2.
 constexpr f64 kLightMemoryShare = 1.0 / 32;
+// With more, the groups in flight may overflow L2 between them, so it takes a whole die.
+constexpr f64 kScatteredMemoryShare = 1.0 / 3;
 constexpr u32 kLeastUnits = 4;
 constexpr u64 kMostRuns = 16;
 
@@ -29,13 +35,16 @@ struct Size {
 
 class Planner {
  public:
-  Planner(const config::Machine& machine, const exec::Launch& launch, const Probe& probe)
+  Planner(const config::Machine& machine, const exec::Launch& launch, const Probe& probe, f64 affordable)
       : machine_(machine),
         probe_(probe),
+        affordable_(affordable),
         groups_(launch.group_count()),
         slots_(group_slots(machine, launch)),
         buffers_(buffers_of(launch)) {
     for (const auto& buffer : buffers_) footprint_ += buffer.bytes;
+    footprint_ = std::min<f64>(footprint_, probe.wave_instructions * probe.memory_share * machine.gpu.line_bytes);
+    std::ranges::sort(buffers_, std::greater(), [](const auto& buffer) { return std::pair(buffer.bytes, buffer.address); });
   }
 
   Miniature plan() const {
@@ -47,6 +56,9 @@ class Planner {
 
  private:
   bool is_light() const { return probe_.memory_share < kLightMemoryShare; }
+  f64 wanted_share() const {
+    return std::max(is_light() ? kLightShare : kHeavyShare, affordable_ / probe_.wave_instructions);
+  }
   bool fits_in_cache() const { return footprint_ <= machine_.infinity_cache.size_bytes; }
 
   // It drops whole rounds only, so that the last one is as full as the real last one.
@@ -54,7 +66,7 @@ class Planner {
     const f64 units = machine_.gpu.cus();
     const f64 part = xcds * cus_per_xcd / units;
     const f64 rounds = groups_ / (units * slots_);
-    const f64 least = std::max({kLeastRounds, rounds * kWantedShare / part,
+    const f64 least = std::max({kLeastRounds, rounds * wanted_share() / part,
                                 rounds * kLeastInstructionsPerUnit * units / probe_.wave_instructions});
     const f64 kept = rounds - std::floor(std::max(0.0, rounds - least));
     const u64 groups = std::ceil(kept * slots_ * xcds * cus_per_xcd - 1e-6);
@@ -63,9 +75,12 @@ class Planner {
 
   // The largest machine that matters and is cheap enough. Dies affect each other only through what they fetch from HBM.
   Size choose_size() const {
-    const auto is_cheap = [&](const Size& size) { return size.groups <= 1.5 * kWantedShare * groups_; };
+    const auto is_cheap = [&](const Size& size) {
+      return size.groups <= std::min(1.5 * wanted_share(), 0.5) * groups_;
+    };
     const config::Chip& chip = machine_.gpu;
     if (const Size whole = size_of(chip.xcds, chip.cus_per_xcd); !fits_in_cache() && is_cheap(whole)) return whole;
+    if (probe_.memory_share > kScatteredMemoryShare) return size_of(1, chip.cus_per_xcd);
     const u32 least = std::min(chip.cus_per_xcd, std::max(kLeastUnits, is_light() ? 0 : chip.cus_per_xcd / 4));
     // Halves keep the units that share a scalar L1 together.
     const u32 cluster = machine_.scalar_l1.shared_by_cus;
@@ -92,10 +107,14 @@ class Planner {
     const u64 runs = is_light() ? size.groups : std::clamp<u64>(size.groups / round, 1, kMostRuns);
     const f64 gap = static_cast<f64>(candidates - size.groups) / runs;
     std::vector<u64> groups;
-    for (u64 run = 0; run < runs; ++run) {
-      const u64 skipped = gap * (run + spread(run));
-      const u64 end = (run + 1) * size.groups / runs;
-      while (groups.size() < end) groups.push_back((groups.size() + skipped) * step);
+    // Long runs go over the grid twice, so that the later ones, which meet warm caches, also stand for all of it.
+    const u64 passes = is_light() || runs < 4 ? 1 : 2;
+    for (u64 pass = 0; pass < passes; ++pass) {
+      for (u64 run = pass; run < runs; run += passes) {
+        const u64 skipped = gap * (run + spread(run));
+        for (u64 i = run * size.groups / runs; i < (run + 1) * size.groups / runs; ++i)
+          groups.push_back((i + skipped) * step);
+      }
     }
     return groups;
   }
@@ -109,8 +128,7 @@ class Planner {
     small.dispatch.wave_cycles /= part_of_die;
     shrink_l2(small, part_of_die);
     // The sample's data would stay in L2 for the next launch even where the whole launch's does not.
-    const f64 accessed = probe_.wave_instructions * probe_.memory_share * machine_.gpu.line_bytes;
-    small.l2.keep_between_launches &= std::min<f64>(footprint_, accessed) <= machine_.l2.size_bytes * machine_.gpu.xcds;
+    small.l2.keep_between_launches &= footprint_ <= machine_.l2.size_bytes * machine_.gpu.xcds;
     // Data that overflows the real cache must overflow this one as soon. Powers of two let launches share a machine.
     const f64 cache_part = fits_in_cache() ? 1 : std::exp2(std::floor(std::log2(1.0 * size.groups / groups_)));
     shrink_memory(small, static_cast<f64>(small.gpu.cus()) / machine_.gpu.cus(), cache_part);
@@ -149,16 +167,18 @@ class Planner {
 
   const config::Machine& machine_;
   const Probe& probe_;
+  f64 affordable_;
   u64 groups_;
   u32 slots_;
   std::vector<exec::DeviceMemory::Allocation> buffers_;
-  u64 footprint_ = 0;
+  u64 footprint_ = 0;  // At most so many bytes are touched.
 };
 
 }  // namespace
 
-Miniature plan_miniature(const config::Machine& machine, const exec::Launch& launch, const Probe& probe) {
-  return Planner(machine, launch, probe).plan();
+Miniature plan_miniature(const config::Machine& machine, const exec::Launch& launch, const Probe& probe,
+                         f64 affordable) {
+  return Planner(machine, launch, probe, affordable).plan();
 }
 
 u32 group_slots(const config::Machine& machine, const exec::Launch& launch) {

@@ -11,13 +11,15 @@ namespace lanewise::sampling {
 
 struct Miniature {
   config::Machine machine;
-  std::vector<u64> groups;  // In rising order.
+  std::vector<u64> groups;  // In the order in which they run.
 
-  // What its Infinity Cache holds at the start: all of the launch's buffers, or none if they do not fit.
+  // What to load its Infinity Cache with: the launch's buffers, largest first, or none if its data does not fit.
   std::vector<exec::DeviceMemory::Allocation> cached;
 };
 
-Miniature plan_miniature(const config::Machine& machine, const exec::Launch& launch, const Probe& probe);
+// The sample is a small share of the launch, or about `affordable` wave instructions if that is more.
+Miniature plan_miniature(const config::Machine& machine, const exec::Launch& launch, const Probe& probe,
+                         f64 affordable);
 
 // How many of the launch's groups a compute unit holds at once.
 u32 group_slots(const config::Machine& machine, const exec::Launch& launch);

@@ -12,6 +12,8 @@ namespace {
 
 // Beyond a short run, whole launches are timed while the timed share stays below this.
 constexpr f64 kWholeLaunchShare = 1.0 / 24;
+// A sample may use this much of what is left of a short run, so runs just beyond one are estimated from more.
+constexpr f64 kFirstSampleShare = 0.75;
 constexpr f64 kShapesPerDoubling = 24;
 // Counts from half of the groups are noisier than those from all.
 constexpr f64 kSameWorkByHalf = 2 * History::kSameWork;
@@ -54,7 +56,8 @@ Sampled Sampler::choose_and_run(const Job& job) {
     if (!may_skip || history.probe.wave_instructions == 0) history.probe = probe(launch);
     const f64 allowed = short_run_ + kWholeLaunchShare * executed_ - simulated_;
     if (!may_skip && history.probe.wave_instructions <= allowed) return time_whole(job);
-    const Miniature miniature = plan_miniature(machine_, launch, history.probe);
+    const Miniature miniature =
+        plan_miniature(machine_, launch, history.probe, kFirstSampleShare * (1.0 * short_run_ - simulated_));
     if (miniature.groups.size() <= launch.group_count() / 2) return split(job, miniature, may_skip);
   }
   return may_skip ? skipped(job, exec::run_functional(launch, job.functional)) : time_whole(job);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <vector>
+#include <utility>
 
 namespace lanewise::sampling {
 namespace {
@@ -70,7 +70,8 @@ class Die {
                            schedule.machine.dispatch.wave_cycles * schedule.group_waves)),
         units_(schedule.machine.gpu.cus_per_xcd) {}
 
-  void place(const GroupWork& work) {
+  // Returns when it starts.
+  f64 place(const GroupWork& work) {
     Unit* unit = unit_with_room();
     if (unit == nullptr) {
       unit = &*std::ranges::min_element(units_, {}, &Unit::next_end);
@@ -78,7 +79,7 @@ class Die {
       unit->finish_next();
     }
     unit->place(now_, work, pace_);
-    now_ += interval_;
+    return std::exchange(now_, now_ + interval_);
   }
 
   f64 drain() {
@@ -116,12 +117,16 @@ class Die {
 
 }  // namespace
 
-f64 Schedule::cycles(const Pace& pace) const {
+u32 die_of(const config::Machine& machine, u64 group, u64 groups) {
   const u64 xcds = machine.gpu.xcds;
-  const bool interleaved = machine.dispatch.xcd_placement == config::XcdPlacement::Interleaved;
-  std::vector<Die> dies(xcds, Die(*this, pace));
+  return machine.dispatch.xcd_placement == config::XcdPlacement::Interleaved ? group % xcds : group * xcds / groups;
+}
+
+f64 Schedule::cycles(const Pace& pace, std::vector<f64>* starts) const {
+  std::vector<Die> dies(machine.gpu.xcds, Die(*this, pace));
   for (u64 index = 0; index < groups.size(); ++index) {
-    dies[interleaved ? index % xcds : index * xcds / groups.size()].place(groups[index]);
+    const f64 start = dies[die_of(machine, index, groups.size())].place(groups[index]);
+    if (starts != nullptr) starts->push_back(start);
   }
   f64 end = 0;
   for (Die& die : dies) end = std::max(end, die.drain());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "sim/config/machine.h"
 
@@ -19,6 +20,8 @@ struct Pace {
   f64 throughput = 0;  // Of a compute unit that is kept busy.
 };
 
+u32 die_of(const config::Machine& machine, u64 group, u64 groups);
+
 struct Schedule {
   const config::Machine& machine;
   u32 slots = 1;        // Groups that a compute unit holds.
@@ -26,7 +29,7 @@ struct Schedule {
   std::span<const GroupWork> groups;
 
   // When the last group ends. On each unit, older groups take what they can use and younger ones get the rest.
-  f64 cycles(const Pace& pace) const;
+  f64 cycles(const Pace& pace, std::vector<f64>* starts = nullptr) const;
 
   // The throughput at which that comes closest to `measured`.
   Pace fit(f64 latency, f64 measured) const;

@@ -1,8 +1,7 @@
 #include "sim/sampling/split_launch.h"
 
 #include <algorithm>
-#include <cmath>
-#include <ranges>
+#include <unordered_map>
 #include <utility>
 
 namespace lanewise::sampling {
@@ -21,8 +20,11 @@ u64 outside(const std::vector<u64>& sample, u64 position) {
 
 SplitLaunch::SplitLaunch(const config::Machine& machine, const exec::Launch& launch, const Miniature& miniature,
                          const exec::FunctionalOptions& options)
-    : machine_(machine), launch_(launch), miniature_(miniature), options_(options) {
-  if (launch.group_count() <= kMostScheduledRounds * options.resident_groups) work_.resize(launch.group_count());
+    : machine_(machine), launch_(launch), miniature_(miniature), options_(options), sorted_sample_(miniature.groups) {
+  std::ranges::sort(sorted_sample_);
+  work_.by_die.resize(machine.gpu.xcds);
+  if (launch.group_count() <= kMostScheduledRounds * options.resident_groups)
+    work_.by_group.resize(launch.group_count());
 }
 
 exec::GroupSelection SplitLaunch::sample() const {
@@ -35,7 +37,7 @@ void SplitLaunch::run_half(u32 half) {
   const u64 block = std::clamp<u64>(rest / 64, 1, kLongestBlock);
   const u64 first_half = rest / (2 * block) * block + std::min(rest % (2 * block), block);
   run_functional({half == 0 ? first_half : rest - first_half, [=, this](u64 position) {
-                    return outside(miniature_.groups, position + (position / block + half) * block);
+                    return outside(sorted_sample_, position + (position / block + half) * block);
                   }});
 }
 
@@ -50,73 +52,52 @@ void SplitLaunch::run_functional(exec::GroupSelection groups) {
       options_.progress(finished_groups_ + finished, execution_.wave_instructions + instructions);
     };
   }
-  if (!work_.empty()) {
-    options.observe_group = [&](u64 index, u64 total, u64 longest) {
-      work_[index] = {static_cast<f32>(total), static_cast<f32>(longest)};
-    };
-  }
+  options.observe_group = [this](u64 index, u64 total, u64 longest) {
+    record(index, {static_cast<f32>(total), static_cast<f32>(longest)});
+  };
   const exec::Launch part(launch_, std::move(groups));
   execution_ += exec::run_functional(part, options);
   finished_groups_ += part.group_count();
 }
 
 void SplitLaunch::time_sample(gpu::Gpu& gpu) {
+  const std::vector<u64>& groups = miniature_.groups;
+  std::unordered_map<u64, size_t> positions;
+  for (const u64 group : groups) positions.emplace(group, positions.size());
+  std::vector<GroupWork> work(groups.size());
+  std::vector<f64> starts(groups.size());
   Cycles last_end = 0;
   const auto observe = [&](const stats::GroupSpan& group) {
-    last_end = std::max(last_end, group.end);
-    if (work_.empty()) return;
-    GroupWork& work = work_[group.index];
+    const size_t position = positions.at(group.index);
     for (const stats::WaveSpan& wave : group.waves) {
-      work.total += wave.instructions;
-      work.longest_wave = std::max<f32>(work.longest_wave, wave.instructions);
+      work[position].total += wave.instructions;
+      work[position].longest_wave = std::max<f32>(work[position].longest_wave, wave.instructions);
     }
+    record(group.index, work[position]);
+    starts[position] = group.begin;
+    last_end = std::max(last_end, group.end);
   };
   const exec::Launch part(launch_, sample());
   stats::Timing timing;
   const gpu::Finished finished = gpu.wait(gpu.start(part, timing, 0, observe));
-  sample_.emplace(launch_.program(), finished.execution, timing);
-  sample_traffic_ = timing.memory;
-  sample_running_ = timing.cycles - (finished.end - last_end);
+  sample_.emplace(TimedSample{.measurement = {launch_.program(), finished.execution, timing},
+                              .traffic = timing.memory,
+                              .write_back_cycles = finished.end - last_end,
+                              .work = std::move(work),
+                              .starts = std::move(starts)});
   execution_ += finished.execution;
   finished_groups_ += part.group_count();
 }
 
+void SplitLaunch::record(u64 group, const GroupWork& work) {
+  work_.by_die[die_of(machine_, group, launch_.group_count())] += work.total;
+  if (!work_.by_group.empty()) work_.by_group[group] = work;
+}
+
 Measurement SplitLaunch::estimate() const {
-  Measurement whole = sample_->scaled_to(execution_, machine_.cu.wave_issue_cycles);
-  const f64 factor = growth(whole);
-  whole.cycles = std::llround(sample_running_ * factor + write_back_cycles(factor));
+  Measurement whole = sample_->measurement.scaled_to(execution_, machine_.cu.wave_issue_cycles);
+  whole.cycles = extrapolate(machine_, launch_, work_, whole, miniature_.machine, *sample_);
   return whole;
-}
-
-// How many times as long as the sample's the launch's groups run. The coarse model is used only for this ratio, so
-// what it gets wrong about both cancels.
-f64 SplitLaunch::growth(const Measurement& whole) const {
-  const config::Machine& small = miniature_.machine;
-  if (work_.empty()) {
-    return 1.0 * whole.wave_instructions() / sample_->wave_instructions() * small.gpu.cus() / machine_.gpu.cus();
-  }
-  std::vector<GroupWork> sample_work;
-  for (const u64 group : miniature_.groups) sample_work.push_back(work_[group]);
-  const u32 slots = group_slots(machine_, launch_);
-  const f64 waves = ceil_div(launch_.group_size(), isa::kMaxWaveSize);
-  const Schedule sampled{small, slots, waves, sample_work};
-  const Pace pace = sampled.fit(sample_->unhindered_cycles_per_instruction(), sample_running_);
-  return Schedule{machine_, slots, waves, work_}.cycles({whole.unhindered_cycles_per_instruction(), pace.throughput}) /
-         sampled.cycles(pace);
-}
-
-// The last write-back grows with the launch only until L2 is full. What is written earlier instead costs time in so
-// far as memory is the bottleneck.
-f64 SplitLaunch::write_back_cycles(f64 growth) const {
-  const config::Machine& small = miniature_.machine;
-  const f64 measured = sample_->cycles - sample_running_;
-  const f64 hbm_bytes = sample_traffic_[stats::Level::Hbm].bytes;
-  const f64 fabric_bytes = std::max({1.0, hbm_bytes, 1.0 * sample_traffic_[stats::Level::InfinityCache].bytes});
-  const f64 l2_bytes = 1.0 * machine_.l2.size_bytes * small.gpu.cus() / machine_.gpu.cus_per_xcd;
-  const f64 at_the_end = std::min(growth, l2_bytes / std::min<f64>(fabric_bytes, small.l2.size_bytes * small.gpu.xcds));
-  const f64 busy = std::max(fabric_bytes / (small.l2.fabric_bytes_per_cycle * small.l2.channels * small.gpu.xcds),
-                            hbm_bytes / small.gpu.bytes_per_cycle(small.hbm.gigabytes_per_second));
-  return measured * (at_the_end + (growth - at_the_end) * std::min(1.0, busy / sample_->cycles));
 }
 
 }  // namespace lanewise::sampling

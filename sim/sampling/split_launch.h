@@ -7,7 +7,7 @@
 
 #include "sim/exec/functional.h"
 #include "sim/gpu/gpu.h"
-#include "sim/sampling/measurement.h"
+#include "sim/sampling/extrapolate.h"
 #include "sim/sampling/miniature.h"
 #include "sim/sampling/schedule.h"
 
@@ -29,13 +29,12 @@ class SplitLaunch {
 
   // These need all three parts, and a timed sample.
   Measurement estimate() const;
-  u64 simulated_instructions() const { return sample_->wave_instructions(); }
+  u64 simulated_instructions() const { return sample_->measurement.wave_instructions(); }
 
  private:
   exec::GroupSelection sample() const;
   void run_functional(exec::GroupSelection groups);
-  f64 growth(const Measurement& whole) const;
-  f64 write_back_cycles(f64 growth) const;
+  void record(u64 group, const GroupWork& work);
 
   const config::Machine& machine_;
   const exec::Launch& launch_;
@@ -44,11 +43,9 @@ class SplitLaunch {
 
   stats::Execution execution_;
   u64 finished_groups_ = 0;
-  std::vector<GroupWork> work_;  // By group. Empty for so many rounds that ramp-up and tail do not matter.
-
-  std::optional<Measurement> sample_;
-  stats::MemoryTraffic sample_traffic_;
-  Cycles sample_running_ = 0;  // Until its last group ended. The rest of its cycles wrote L2 back.
+  std::vector<u64> sorted_sample_;
+  LaunchWork work_;
+  std::optional<TimedSample> sample_;
 };
 
 }  // namespace lanewise::sampling

@@ -66,8 +66,10 @@ TEST(Buffers, RefusesWhatWouldChangeAValue) {
   EXPECT_THAT(refusal_of_buffer("type: f64, count: 1e11"), HasSubstr("larger than the limit of 256 GiB"));
 }
 
-std::string npy(const std::string& descriptor, const std::string& order, const std::string& data) {
-  const std::string header = "{'descr': '" + descriptor + "', 'fortran_order': " + order + ", 'shape': (2, 3), }  \n";
+std::string npy(const std::string& descriptor, const std::string& order, const std::string& data,
+                const std::string& shape = "(2, 3)") {
+  const std::string header =
+      "{'descr': '" + descriptor + "', 'fortran_order': " + order + ", 'shape': " + shape + ", }  \n";
   return std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header + data;
 }
 
@@ -79,6 +81,23 @@ TEST(Npy, GivesRowMajorValuesInTheBuffersType) {
   write_file(folder / "a.npy", npy(">i2", "True", {0, 1, 0, 4, 0, 2, 0, 5, 0, 3, -1, -1}));
   EXPECT_THAT(elements<f32>("type: f32, " + file), ElementsAre(1, 2, 3, 4, 5, -1));
   EXPECT_THAT(refusal([&] { elements<u8>("type: u8, " + file); }), HasSubstr("-1 is not a value of u8"));
+}
+
+TEST(Npy, ReadsALargeFileInPieces) {
+  constexpr u32 kRows = 700, kColumns = 1000;
+  std::vector<u32> counting(kRows * kColumns);
+  for (u32 i = 0; i < counting.size(); ++i) counting[i] = i;
+  const std::string data(reinterpret_cast<const char*>(counting.data()), counting.size() * sizeof(u32));
+  const TemporaryFolder folder;
+  write_file(folder / "rows.npy", npy("<u4", "False", data, "(700, 1000)"));
+  write_file(folder / "columns.npy", npy("<u4", "True", data, "(700, 1000)"));
+  const NpyArray rows(folder / "rows.npy", 4 << 20), columns(folder / "columns.npy", 4 << 20);
+  u32 wrong = 0;
+  for (u32 i = 0; i < counting.size(); ++i) wrong += rows.bits_at(i) != i;
+  EXPECT_EQ(wrong, 0);
+  EXPECT_EQ(columns.bits_at(kColumns - 1), (kColumns - 1) * kRows);
+  write_file(folder / "rows.npy", "");
+  EXPECT_THAT(refusal([&] { rows.bits_at(0); }), HasSubstr("cannot read it at byte"));
 }
 
 TEST(Npy, RefusesOtherFiles) {

@@ -49,7 +49,7 @@ TEST_F(Sampling, EveryReportOfALongRunSaysThatItIsAnEstimate) {
       AllOf(HasSubstr("This is an estimate: "), HasSubstr("Its timing is an estimate: "), HasSubstr("verified")));
   const stats::Result sampled = result("a.json");
   EXPECT_TRUE(sampled.estimated());
-  EXPECT_LT(sampled.sampling->simulated_share, 0.2);
+  EXPECT_LT(sampled.sampling->simulated_share, 0.5);
   EXPECT_EQ(sampled.kernels[1].waves, 4096);
   u64 stalls = 0;
   for (const stats::StallResult& stall : sampled.kernels[1].stalls) stalls += stall.wave_cycles;

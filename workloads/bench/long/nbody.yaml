@@ -1,6 +1,6 @@
 description: one launch of arithmetic
 source: ../nbody.cl
-params: {light: 1048576, heavy: 512}
+params: {light: 1048576, heavy: 288}
 buffers:
   light: {type: f32, count: [$light, 4], random: {seed: 1}}
   heavy: {type: f32, count: [$heavy, 4], random: {seed: 2}}
