@@ -79,9 +79,17 @@ void allow_partial_groups(llvm::Function& function) {
   if (function.hasMetadata("kernel_arg_addr_space")) function.addFnAttr("uniform-work-group-size", "false");
 }
 
+// OpenCL defines these for all values, but the device library has them in signed arithmetic, which must not overflow.
+void let_built_in_wrap(llvm::Function& function) {
+  const auto is_it = [&](llvm::StringRef name) { return function.getName().starts_with(name); };
+  if (!is_it("_Z8abs_diff") && !is_it("_Z6mad_hi")) return;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) instruction.dropPoisonGeneratingFlags();
+}
+
 }  // namespace
 
 void optimize(LlvmUnit& unit) {
+  for (llvm::Function& function : *unit.module) let_built_in_wrap(function);
   for (llvm::Function& function : *unit.module) allow_partial_groups(function);
   simplify_variable_locations(*unit.module);
   mark_lane_indices(unit);

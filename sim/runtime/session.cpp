@@ -6,10 +6,12 @@
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
+#include <map>
 #include <mutex>
 #include <set>
 
 #include "isa/error.h"
+#include "sim/config/text_file.h"
 #include "sim/exec/executor.h"
 #include "sim/report/text.h"
 #include "sim/runtime/run_folder.h"
@@ -28,6 +30,7 @@ struct Process {
   std::optional<config::Config> config;
   std::optional<Device> device;
   pid_t owner = 0;  // A forked child inherits the device, but must not report it.
+  std::map<std::string, std::string> sources;
   std::set<std::string> messages_shown;
   std::vector<std::function<void()>> last_steps;
 };
@@ -52,7 +55,10 @@ void say(std::string_view message) { std::fputs(fmt::format("lanewise: {}\n", me
 void write_report() {
   for (const auto& step : process.last_steps) step();
   process.device->dump_buffers();
-  const stats::Result result = process.device->result();
+  stats::Result result = process.device->result();
+  for (stats::SourceFile& source : result.sources) {
+    if (process.sources.contains(source.path)) source.text = process.sources[source.path];
+  }
   if (process.folder) return process.folder->write_result(result, *process.config);
   std::fflush(stdout);
   if (!result.kernels.empty())
@@ -106,6 +112,13 @@ Device& device() {
 
 void say_once(const std::string& message) {
   if (process.messages_shown.insert(message).second) say(message);
+}
+
+void add_source(const std::string& name, const std::string& text) {
+  try {
+    process.sources[name] = config::decode_text(text, name);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): as with a file, the report does without it.
+  }
 }
 
 void before_report(std::function<void()> step) { process.last_steps.push_back(std::move(step)); }

@@ -26,6 +26,9 @@ Device& device();
 // Prints "lanewise: MESSAGE" on stderr, unless it has before.
 void say_once(const std::string& message);
 
+// Gives the report the text of a source that is not a file.
+void add_source(const std::string& name, const std::string& text);
+
 // Adds a step that comes before the report, if there is a device. If it throws, the run fails.
 void before_report(std::function<void()> step);
 

@@ -1,4 +1,5 @@
-// A binary is a line of text (the format, the binary's type and the CRC-32 of the rest), then bitcode.
+// A binary is a line of text (the format, the binary's type and the CRC-32 of the rest), the sources, a zero byte
+// and bitcode. Each source is ended by a zero byte, and none is empty.
 #include "sim/runtime/opencl/compiler.h"
 
 #include <algorithm>
@@ -21,10 +22,25 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kFormat = "lanewise.opencl/1";
 
-std::string first_line(cl_program_binary_type type, std::string_view bitcode) {
+u32 crc32(std::string_view bytes) {
   boost::crc_32_type crc;
-  crc.process_bytes(bitcode.data(), bitcode.size());
-  return fmt::format("{} {} {:08x}\n", kFormat, type, crc.checksum());
+  crc.process_bytes(bytes.data(), bytes.size());
+  return crc.checksum();
+}
+
+std::string first_line(cl_program_binary_type type, u32 crc) {
+  return fmt::format("{} {} {:08x}\n", kFormat, type, crc);
+}
+
+Binary unpack(cl_program_binary_type type, std::string_view rest) {
+  Binary binary{.type = type};
+  for (size_t end = rest.find('\0'); end != std::string_view::npos; end = rest.find('\0')) {
+    if (end > 0) binary.sources.emplace_back(rest.substr(0, end));
+    rest.remove_prefix(end + 1);
+    if (end == 0) break;
+  }
+  binary.code = rest;
+  return binary;
 }
 
 Digest key_of(const codegen::Source& source, const Headers& headers, u32 wave_size) {
@@ -73,6 +89,8 @@ std::string cached_and_timed(const Digest& key, const std::function<Product()>& 
 
 }  // namespace
 
+std::string name_of_source(std::string_view text) { return fmt::format("program-{:08x}.cl", crc32(text)); }
+
 Compiled compile(const codegen::Source& source, const Headers& headers) {
   const u32 wave_size = session::config().machine.cu.wave_size;
   const std::string product =
@@ -81,25 +99,35 @@ Compiled compile(const codegen::Source& source, const Headers& headers) {
   return {.bitcode = product.substr(split + 1), .warnings = product.substr(0, split)};
 }
 
-std::string link(const std::vector<std::string>& bitcode) {
+Binary link(const std::vector<Binary>& parts) {
   Digest key;
   key.add(build_id()).add("OpenCL link");
-  for (const std::string& part : bitcode) key.add(part);
-  return cached_and_timed(key, [&] { return Product{codegen::frontend::link_bitcode(bitcode, kProgramName)}; });
+  Binary linked;
+  std::vector<std::string> bitcode;
+  for (const Binary& part : parts) {
+    key.add(bitcode.emplace_back(part.code));
+    linked.sources.insert(linked.sources.end(), part.sources.begin(), part.sources.end());
+  }
+  linked.code = cached_and_timed(key, [&] { return Product{codegen::frontend::link_bitcode(bitcode, kProgramName)}; });
+  return linked;
 }
 
 std::string encode(const Binary& binary) {
   if (binary.type == CL_PROGRAM_BINARY_TYPE_NONE) return "";
   if (binary.is_code_object()) return binary.code;
-  return first_line(binary.type, binary.code) + binary.code;
+  std::string rest;
+  for (const std::string& source : binary.sources) rest += source.empty() ? "" : source + '\0';
+  rest += '\0' + binary.code;
+  return first_line(binary.type, crc32(rest)) + rest;
 }
 
 std::optional<Binary> decode(std::string_view bytes) {
   if (Binary binary{CL_PROGRAM_BINARY_TYPE_EXECUTABLE, std::string(bytes)}; binary.is_code_object()) return binary;
-  const std::string_view bitcode = bytes.substr(bytes.find('\n') + 1);
+  const std::string_view rest = bytes.substr(bytes.find('\n') + 1);
+  const u32 crc = crc32(rest);
   for (const cl_program_binary_type type :
        {CL_PROGRAM_BINARY_TYPE_EXECUTABLE, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, CL_PROGRAM_BINARY_TYPE_LIBRARY}) {
-    if (bytes.starts_with(first_line(type, bitcode))) return Binary{type, std::string(bitcode)};
+    if (bytes.starts_with(first_line(type, crc))) return unpack(type, rest);
   }
   return std::nullopt;
 }

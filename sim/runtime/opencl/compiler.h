@@ -12,7 +12,10 @@
 
 namespace lanewise::runtime::opencl {
 
-inline constexpr const char* kProgramName = "program.cl";  // For messages and source lines.
+inline constexpr const char* kProgramName = "OpenCL program";  // For messages that name no line.
+
+// Such as "program-1c291ca3.cl", which stays the same from run to run.
+std::string name_of_source(std::string_view text);
 
 using Headers = std::map<std::string, std::string>;  // Name to text.
 
@@ -23,7 +26,7 @@ struct Compiled {
 
 // Both go through the cache. They throw an Error that holds the log.
 Compiled compile(const codegen::Source& source, const Headers& headers);
-std::string link(const std::vector<std::string>& bitcode);
+Binary link(const std::vector<Binary>& parts);  // The caller sets its type.
 
 std::string encode(const Binary& binary);
 std::optional<Binary> decode(std::string_view bytes);  // Empty if it is damaged or not ours.

@@ -155,7 +155,9 @@ cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info na
   return call([&, answer = Answer{capacity, value, size}] {
     Kernel& kernel = Kernel::of(handle);
     const isa::KernelArg& arg = parameter(kernel, index);
-    if (declaration_of(kernel) == nullptr) refuse_quietly(CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+    const Program& program = *kernel.program;
+    const bool is_kept = program.is_linked || program.options.find("-cl-kernel-arg-info") != std::string::npos;
+    if (!is_kept || declaration_of(kernel) == nullptr) refuse_quietly(CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
     const codegen::frontend::ParameterDeclaration& declared = kernel.declaration->parameters.at(index);
     switch (name) {
       case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return answer.as<cl_kernel_arg_address_qualifier>(address_qualifier(arg));

@@ -121,7 +121,8 @@ struct Memory : Object<Memory, cl_mem, CL_INVALID_MEM_OBJECT> {
 
 struct Binary {
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
-  std::string code;  // Bitcode, or else the program brought a code object.
+  std::string code;                  // Bitcode, or else the program brought a code object.
+  std::vector<std::string> sources;  // What it was compiled from, for reports.
 
   bool is_code_object() const { return code.starts_with("\177ELF"); }
 };
@@ -129,7 +130,7 @@ struct Binary {
 struct Program : Object<Program, cl_program, CL_INVALID_PROGRAM> {
   static constexpr const char* kNoun = "program";
 
-  const Module& executable() const;  // Refuses if it is not built.
+  const Module& executable();  // Refuses if it is not built.
 
   Ref<Context> context;
   std::optional<std::string> source;

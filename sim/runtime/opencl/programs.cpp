@@ -25,7 +25,9 @@ Ref<Program> make_program(cl_context context) {
 std::string text_of(const char* text) { return text != nullptr ? text : ""; }
 
 codegen::Source source_of(const Program& program, const char* options, cl_int invalid_options) {
-  codegen::Source source{.path = kProgramName, .contents = program.source, .language = codegen::Language::OpenCl};
+  codegen::Source source{.path = name_of_source(program.source.value_or("")),
+                         .contents = program.source,
+                         .language = codegen::Language::OpenCl};
   refusing_with(invalid_options, [&] { codegen::add_build_options(source, text_of(options)); });
   return source;
 }
@@ -38,7 +40,7 @@ void compile_source(Program& program, const codegen::Source& source, const Heade
   program.binary = {};
   Compiled compiled = compile(source, headers);
   program.log = std::move(compiled.warnings);
-  program.binary = {CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, std::move(compiled.bitcode)};
+  program.binary = {CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, std::move(compiled.bitcode), {*program.source}};
 }
 
 void load(Program& program) {
@@ -47,6 +49,7 @@ void load(Program& program) {
   program.module = program.binary.is_code_object() ? &device.load_code_object(code, kProgramName)
                                                    : &device.load_bitcode(code, kProgramName);
   program.binary.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+  for (const std::string& source : program.binary.sources) session::add_source(name_of_source(source), source);
 }
 
 // Keeps the program's status and log, and tells the callback however it ends.
@@ -96,19 +99,19 @@ bool asks_for_library(const char* options) {
   return false;
 }
 
-std::vector<std::string> bitcode_of(const Ref<Context>& context, cl_uint count, const cl_program* programs) {
+std::vector<Binary> binaries_of(const Ref<Context>& context, cl_uint count, const cl_program* programs) {
   if (count == 0 || programs == nullptr) refuse(CL_INVALID_VALUE, "the list of programs is empty");
-  std::vector<std::string> bitcode;
+  std::vector<Binary> binaries;
   for (cl_program handle : std::span(programs, count)) {
     const Program& program = Program::of(handle);
     if (program.context != context) refuse(CL_INVALID_CONTEXT, "a program is of another context");
     const Binary& binary = program.binary;
     if (binary.type != CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT && binary.type != CL_PROGRAM_BINARY_TYPE_LIBRARY) {
-      refuse(CL_INVALID_OPERATION, "program {} of the list is not a compiled object or a library", bitcode.size());
+      refuse(CL_INVALID_OPERATION, "program {} of the list is not a compiled object or a library", binaries.size());
     }
-    bitcode.push_back(binary.code);
+    binaries.push_back(binary);
   }
-  return bitcode;
+  return binaries;
 }
 
 std::string kernel_names(const Module& module) {
@@ -127,7 +130,11 @@ void give_binary(const Program& program, const Answer& answer) {
 
 }  // namespace
 
-const Module& Program::executable() const {
+const Module& Program::executable() {
+  // Other drivers need no clBuildProgram for an executable binary, and programs rely on that.
+  if (status == CL_BUILD_NONE && binary.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
+    build(*this, nullptr, nullptr, nullptr, CL_INVALID_PROGRAM_EXECUTABLE, [&] { load(*this); });
+  }
   if (module == nullptr) refuse(CL_INVALID_PROGRAM_EXECUTABLE, "the program is not built");
   return *module;
 }
@@ -218,11 +225,11 @@ cl_program clLinkProgram(cl_context context, cl_uint count, const cl_device_id* 
     check_devices(count, devices);
     check_callback(notify != nullptr, user_data);
     const bool is_library = asks_for_library(options);
-    const std::vector<std::string> bitcode = bitcode_of(program->context, input_count, inputs);
+    const std::vector<Binary> parts = binaries_of(program->context, input_count, inputs);
     program->is_linked = true;
     linked = program->retain();
     build(*program, options, notify, user_data, CL_LINK_PROGRAM_FAILURE, [&] {
-      program->binary.code = link(bitcode);
+      program->binary = link(parts);
       if (!is_library) return load(*program);
       program->binary.type = CL_PROGRAM_BINARY_TYPE_LIBRARY;
     });
@@ -233,7 +240,7 @@ cl_program clLinkProgram(cl_context context, cl_uint count, const cl_device_id* 
 
 cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t capacity, void* value, size_t* size) {
   return call([&, answer = Answer{capacity, value, size}] {
-    const Program& program = Program::of(handle);
+    Program& program = Program::of(handle);
     switch (name) {
       case CL_PROGRAM_REFERENCE_COUNT: return answer.as<cl_uint>(program.references());
       case CL_PROGRAM_CONTEXT: return answer.as<cl_context>(program.context->handle());
