@@ -22,6 +22,7 @@ bool is_source_of_divergence(const ir::Function& function, const ir::Instr& inst
     case Op::Branch: return function.is_structured;
     case Op::Param:
     case Op::Call:
+    case Op::Assembly:
     case Op::Atomic:
     case Op::CmpSwap:
     case Op::WriteLane:
@@ -35,7 +36,7 @@ bool is_source_of_divergence(const ir::Function& function, const ir::Instr& inst
 
 bool is_always_uniform(const ir::Instr& instr) {
   return instr.op == Op::Ballot || instr.op == Op::ReadFirstLane || instr.op == Op::ReadLane ||
-         (instr.op == Op::Branch && instr.has(ir::Uniform));
+         ((instr.op == Op::Branch || instr.op == Op::Assembly) && instr.has(ir::Uniform));
 }
 
 bool merges_different_values(const ir::Function& function, const ir::Instr& phi) {

@@ -120,8 +120,19 @@ class TypeRules {
       case Op::SetReg: return is(kVoid, {kI32});
       case Op::Clock: return is(kI64, {});
       case Op::Call: return first_ == kI64 && std::ranges::all_of(operands_, is_scalar);
+      case Op::Assembly: return instr_.imm < function_.assembly.size() && matches(function_.assembly[instr_.imm]);
       default: return operands_.size() == 1 && conversion(first_, t);
     }
+  }
+
+  bool matches(const Assembly& assembly) const {
+    const auto words = [](const Assembly::Registers& registers) { return kI32.vector(registers.dwords); };
+    const auto same = [](const auto& a, const auto& b) { return a.file == b.file && a.dwords == b.dwords; };
+    u32 dwords = 0;
+    for (const Assembly::Registers& output : assembly.outputs) dwords += output.dwords;
+    return type_.dwords() == dwords && std::ranges::equal(operands_, assembly.inputs, {}, {}, words) &&
+           assembly.tied <= std::min(assembly.inputs.size(), assembly.outputs.size()) &&
+           std::equal(assembly.inputs.end() - assembly.tied, assembly.inputs.end(), assembly.outputs.begin(), same);
   }
 
   bool conversion(Type from, Type to) const {

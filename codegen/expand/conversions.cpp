@@ -62,8 +62,8 @@ Value integer_to_float(Value x, Type type, bool is_signed) {
   return fma(high, 0x1p32, convert(Op::UToFp, low_half(x), kF64));
 }
 
-// Through f32 rounded to odd, which keeps the second rounding from seeing a tie that was not there.
-Value narrow_double_to_half(Value x) {
+// Rounding to odd keeps a second rounding from seeing a tie that was not there.
+Value narrow_to_odd_single(Value x) {
   Emitter& emitter = *x.emitter;
   const Value single = [&] {
     const RoundingScope nearest(emitter, ir::Rounding::NearestEven);
@@ -71,10 +71,15 @@ Value narrow_double_to_half(Value x) {
   }();
   const Value back = resize(single, kF64);
   const Value toward_zero = as_integer(single) - resize(fabs(back) > fabs(x), kI32);
-  const Value odd = toward_zero | resize(back != x, kI32);
+  return bitcast(toward_zero | resize(back != x, kI32), kF32);
+}
+
+Value narrow_double_to_half(Value x) {
+  Emitter& emitter = *x.emitter;
+  const Value odd = narrow_to_odd_single(x);
   const bool kept = emitter.keep_denormals;
   if (emitter.flushes_f32_denormals() && emitter.rounding != ir::Rounding::Default) emitter.keep_denormals = true;
-  const Value half = resize(bitcast(odd, kF32), ir::kF16);
+  const Value half = resize(odd, ir::kF16);
   emitter.keep_denormals = kept;
   return half;
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "codegen/analysis/loops.h"
+#include "codegen/analysis/uniformity.h"
 #include "codegen/expand/expansions.h"
 
 namespace lanewise::codegen {
@@ -41,6 +42,8 @@ bool is_expanded(const ir::Function& function, const ir::Instr& instr) {
     case Op::SToFp: return instr.type == ir::kF16 || source() != ir::kI32;
     case Op::Atomic:
     case Op::CmpSwap: return !expression::is_native_atomic(instr);
+    case Op::Call: return function[instr.operands[0]].op != Op::FunctionAddress && !instr.has(ir::Uniform);
+    case Op::Assembly: return instr.has(ir::ScalarsMayDiffer);
     default: return false;
   }
 }
@@ -54,6 +57,7 @@ class Expander {
         replacement_(function.value_count()) {
     for (const ValueId id : IdRange<ValueId>(function.value_count())) first_parent_.push_back(function[id].parent);
     for (const BlockId block : IdRange<BlockId>(function.block_count())) last_piece_.push_back(block);
+    if (!function.assembly.empty()) uniformity_.emplace(function, flow_);
   }
 
   u64 run() {
@@ -112,10 +116,30 @@ class Expander {
       case Op::SToFp: return integer_to_float(a, instr.type, true);
       case Op::Atomic:
       case Op::CmpSwap: return expand_atomic(emitter_, instr);
+      case Op::Call: {
+        ir::Instr call = instr;
+        call.flags |= ir::Uniform;
+        return run_for_each_distinct(emitter_, std::move(call), std::array{0U});
+      }
+      case Op::Assembly: return with_uniform_scalars(instr, block);
       default:
         if (!needs_reciprocal(instr.op, a, b)) return divide_integers(instr.op, a, b);
         return divide_with(instr.op, a, b, shared_reciprocal(b, is_signed_division(instr.op), block));
     }
+  }
+
+  Value with_uniform_scalars(ir::Instr instr, BlockId block) {
+    instr.flags &= ~ir::ScalarsMayDiffer;
+    std::vector<u32> differing;
+    for (u32 i = 0; i < instr.operands.size(); ++i) {
+      const ValueId operand = instr.operands[i];
+      const BlockId home = first_parent_[operand];
+      if (!home || function_.assembly[instr.imm].inputs[i].file != isa::Operand::Kind::Sgpr) continue;
+      const auto loop = flow_.loops.loop_of(home);
+      if (uniformity_->is_divergent(operand) || (loop && !flow_.loops.contains(loop, block))) differing.push_back(i);
+    }
+    if (differing.empty()) return emitter_.make(std::move(instr));
+    return expression::run_for_each_distinct(emitter_, std::move(instr), differing);
   }
 
   // Half of a division is its reciprocal, so that is made once in a block, and before any loop that leaves it alone.
@@ -152,6 +176,7 @@ class Expander {
 
   ir::Function& function_;
   const analysis::ControlFlow flow_;
+  std::optional<analysis::Uniformity> uniformity_;
   Emitter emitter_;
   IdVector<ValueId, ValueId> replacement_;  // These three know only what was there at the start.
   IdVector<ValueId, BlockId> first_parent_;

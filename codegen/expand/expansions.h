@@ -27,10 +27,14 @@ Value square_root(Value x, u16 flags);
 // conversions.cpp
 Value float_to_integer(Value x, Type type, bool is_signed, bool is_in_range);
 Value integer_to_float(Value x, Type type, bool is_signed);
+Value narrow_to_odd_single(Value x);
 Value narrow_double_to_half(Value x);
 
 // atomics.cpp
 bool is_native_atomic(const ir::Instr& instr);
 Value expand_atomic(Emitter& emitter, const ir::Instr& instr);  // May end in a new block.
+
+// distinct_values.cpp
+Value run_for_each_distinct(Emitter& emitter, ir::Instr instr, std::span<const u32> scalar_operands);  // Likewise.
 
 }  // namespace lanewise::codegen::expression

@@ -1,11 +1,13 @@
 // Resolves a module's calls from ROCm's device libraries and ours, taking only the functions that it needs.
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 #include "codegen/frontend/directed_rounding.h"
+#include "codegen/frontend/library_math.h"
+#include "codegen/frontend/messages.h"
 #include "codegen/frontend/narrow_waves.h"
 #include "codegen/frontend/unit.h"
 
@@ -36,16 +38,6 @@ void link_if_needed(LlvmUnit& unit, std::string_view name, std::initializer_list
            llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return function.getName().starts_with(prefix); });
   };
   if (llvm::any_of(*unit.module, is_wanted)) link(unit, open_library(unit, name));
-}
-
-// HIP reports a failed assertion through a service of the real driver. A trap in its place names the line as well.
-void turn_assertions_into_traps(llvm::Module& module) {
-  llvm::Function* handler = module.getFunction("__assert_fail");
-  if (handler == nullptr) return;
-  for (llvm::CallBase* call : calls_of(*handler)) {
-    llvm::IRBuilder<>(call).CreateIntrinsic(llvm::Intrinsic::trap, {}, {})->addFnAttr(llvm::Attribute::NoMerge);
-    if (call->use_empty()) call->eraseFromParent();
-  }
 }
 
 // Only kernels are entry points. A module without one keeps its own functions, so that there is code to look at;
@@ -105,10 +97,11 @@ void link_libraries(LlvmUnit& unit) {
   if (module.getModuleFlag("amdhsa_code_object_version") == nullptr) {
     module.addModuleFlag(llvm::Module::Error, "amdhsa_code_object_version", 500);
   }
-  turn_assertions_into_traps(module);
   internalize_functions(module);
-  // opencl.bc has an empty printf, which the optimiser would delete.
-  unit.run_passes("globaldce,amdgpu-printf-runtime-binding");
+  unit.run_passes("globaldce");
+  lower_assertions(unit);
+  lower_printf(unit);
+  call_library_for_math(module);
 
   llvm::StringSet<> users_own;
   const llvm::Function* model = nullptr;  // Whose settings the libraries follow.
@@ -120,8 +113,9 @@ void link_libraries(LlvmUnit& unit) {
   }
   if (model == nullptr) return;
 
+  if (auto library = message_library(unit)) link(unit, std::move(library));
   link_if_needed(unit, "hip", {"__atomic_work_item_fence"});
-  link_if_needed(unit, "opencl", {"_Z", "__printf_alloc", "__to_", "__translate_sampler"});
+  link_if_needed(unit, "opencl", {"_Z", "__to_", "__translate_sampler"});
   if (auto library = narrow_wave_library(unit)) link(unit, std::move(library));
   claim_directed_functions(unit);
   link_if_needed(unit, "ocml", {"__ocml_"});

@@ -6,6 +6,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/IPO/ExpandVariadics.h>
 #include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
 #include <bit>
@@ -44,7 +45,7 @@ void make_loop_if_long(const LlvmUnit& unit, llvm::MemIntrinsic& call) {
   call.eraseFromParent();
 }
 
-// Our atomics are on scalars.
+// Our atomics are on scalars, and know no bfloat.
 void make_compare_swap_loop(llvm::AtomicRMWInst& atomic) {
   llvm::expandAtomicRMWToCmpXchg(&atomic, [](llvm::IRBuilderBase& builder, llvm::Value* address, llvm::Value* expected,
                                              llvm::Value* desired, llvm::Align align, llvm::AtomicOrdering ordering,
@@ -84,6 +85,8 @@ void align_for_wide_access(llvm::GlobalVariable& variable) {
 
 void prepare_import(LlvmUnit& unit) {
   unit.module->setIsNewDbgInfoFormat(true);
+  llvm::ModuleAnalysisManager analyses;
+  llvm::ExpandVariadicsPass(llvm::ExpandVariadicsMode::Lowering).run(*unit.module, analyses);
   for (llvm::GlobalVariable& variable : unit.module->globals()) {
     if (variable.getAddressSpace() == static_cast<u32>(ir::AddressSpace::Lds)) align_for_wide_access(variable);
   }
@@ -93,7 +96,8 @@ void prepare_import(LlvmUnit& unit) {
     for (llvm::Instruction* instruction : llvm::to_vector(llvm::make_pointer_range(llvm::instructions(function)))) {
       if (auto* call = llvm::dyn_cast<llvm::MemIntrinsic>(instruction)) {
         make_loop_if_long(unit, *call);
-      } else if (llvm::isa<llvm::AtomicRMWInst>(instruction) && instruction->getType()->isVectorTy()) {
+      } else if (llvm::isa<llvm::AtomicRMWInst>(instruction) &&
+                 (instruction->getType()->isVectorTy() || instruction->getType()->isBFloatTy())) {
         make_compare_swap_loop(llvm::cast<llvm::AtomicRMWInst>(*instruction));
       }
     }

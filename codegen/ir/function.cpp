@@ -23,7 +23,8 @@ bool Instr::has_side_effects() const {
     case Op::SetReg:
     case Op::Clock:
     case Op::Sopp:
-    case Op::Call: return true;
+    case Op::Call:
+    case Op::Assembly: return true;
     default: return is_terminator();
   }
 }

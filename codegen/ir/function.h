@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "codegen/ir/assembly.h"
 #include "codegen/ir/ids.h"
 #include "codegen/ir/op.h"
 #include "codegen/ir/stable_vector.h"
@@ -82,6 +83,7 @@ class Function {
   u32 mode = isa::kDefaultMode;  // MODE on entry, at calls and on return.
   bool dynamic_mode = false;     // Strict-FP code, or code that sets the mode itself.
   bool is_structured = false;    // In the form of analysis/verify.h: every Branch not flagged Uniform masks lanes.
+  std::vector<Assembly> assembly;
 
   // References to instructions and blocks stay valid as the function grows.
   Instr& operator[](ValueId id) { return values_[id.index]; }

@@ -120,8 +120,11 @@ class Activation {
         if (instr.opcode->action == isa::Action::Trap) fault("{}: the lane trapped", place());
         return {};
       case Op::Call: return call(instr);
+      case Op::Assembly: bad_input("{}: inline assembly cannot be interpreted", place());
       case Op::Ballot:
-        if (state_.lane.is_alone) return {{bits(instr, 0) << state_.lane[Special::LaneId]}};
+      case Op::ReadFirstLane:
+        if (state_.lane.is_alone)
+          return {{bits(instr, 0) << (instr.op == Op::Ballot ? state_.lane[Special::LaneId] : 0)}};
         [[fallthrough]];
       default:
         if (instr.op > Op::Machine) bad_input("{}: this needs the other lanes", place());

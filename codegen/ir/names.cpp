@@ -83,6 +83,7 @@ constexpr std::string_view kOps[] = {"const",
                                      "clock",
                                      "sopp",
                                      "call",
+                                     "assembly",
                                      "jump",
                                      "branch",
                                      "switch",
@@ -102,8 +103,9 @@ constexpr std::string_view kFloatPredicates[] = {"never", "olt", "oeq", "ole", "
                                                  "uno",   "ult", "ueq", "ule", "ugt", "une", "uge", "always"};
 constexpr std::string_view kAtomicOps[] = {"swap", "add",  "sub",  "and", "or",  "xor",  "nand", "smin",
                                            "smax", "umin", "umax", "inc", "dec", "fadd", "fmin", "fmax"};
-constexpr std::string_view kFlags[] = {"nuw",     "nsw",     "disjoint",       "contract", "approximate",
-                                       "relaxed", "no_nans", "keep_denormals", "uniform",  "pointer"};
+constexpr std::string_view kFlags[] = {"nuw",         "nsw",     "disjoint",          "contract",
+                                       "approximate", "relaxed", "no_nans",           "keep_denormals",
+                                       "uniform",     "pointer", "scalars_may_differ"};
 constexpr std::string_view kRoundings[] = {"default", "nearest_even", "up", "down", "toward_zero"};
 constexpr std::string_view kSpaces[] = {"flat", "global", "", "lds", "constant", "private"};
 constexpr std::string_view kOrderings[] = {"not_atomic", "monotonic",       "acquire",

@@ -38,6 +38,12 @@ inline constexpr std::pair<std::string_view, u32 isa::KernelArg::*> kArgumentNum
     {"size", &isa::KernelArg::size},
     {"pointee_align", &isa::KernelArg::pointee_align},
 };
+inline constexpr std::pair<std::string_view, std::vector<Assembly::Registers> Assembly::*> kAssemblyLists[] = {
+    {"out", &Assembly::outputs},
+    {"in", &Assembly::inputs},
+    {"clobber", &Assembly::clobbers},
+};
+inline constexpr std::string_view kRegisterFiles[] = {"", "s", "v", "a"};  // By isa::Operand::Kind.
 
 inline std::string_view op_name(Op op) { return kOpNames[static_cast<size_t>(op)]; }
 

@@ -115,7 +115,11 @@ enum class Op : u8 {
   Clock,   // i64; imm: 0 shader clock, 1 real time.
   Sopp,    // A scalar program-control instruction such as s_sleep or s_trap: Instr::opcode, with imm.
 
-  Call,  // (callee address, arguments...). Arguments are scalars; the result is a scalar or a vector of i32.
+  // (callee address, arguments...). Arguments are scalars; the result is a scalar or a vector of i32. Expanded unless
+  // the callee is a FunctionAddress or it is flagged Uniform.
+  Call,
+  // (inputs...) gives the outputs end to end, each an i32 or a vector of them; imm: index in Function::assembly.
+  Assembly,
 
   // Terminators; Instr::blocks are the successors.
   Jump,
@@ -150,7 +154,16 @@ enum FloatRelation : u8 { Less = 1, Equal = 2, Greater = 4, Unordered = 8 };
 enum class AtomicOp : u8 { Swap, Add, Sub, And, Or, Xor, Nand, SMin, SMax, UMin, UMax, Inc, Dec, FAdd, FMin, FMax };
 
 // Bit i of MachineNeg and MachineAbs applies to operand i. With MachineFlag the result is the i1 in `sdst`.
-enum MachineBits : u32 { MachineNeg = 1, MachineAbs = 1 << 4, MachineClamp = 1 << 8, MachineFlag = 1 << 9 };
+// The last three are the lowest bits of a matrix instruction's fields.
+enum MachineBits : u32 {
+  MachineNeg = 1,
+  MachineAbs = 1 << 4,
+  MachineClamp = 1 << 8,
+  MachineFlag = 1 << 9,
+  MachineCbsz = 1 << 16,
+  MachineAbid = 1 << 20,
+  MachineBlgp = 1 << 24,
+};
 
 // Default is nearest-even, except in a function with `dynamic_mode`, where it is whatever MODE holds.
 enum class Rounding : u8 { Default, NearestEven, Up, Down, TowardZero };
@@ -164,8 +177,11 @@ enum Flags : u16 {
   Relaxed = 32,        // FDiv and FSqrt may be 2.5 ULP off.
   NoNans = 64,
   KeepDenormals = 128,  // Runs with denormals on, whatever the function's mode.
-  Uniform = 256,        // On a Branch: all active lanes agree, and the structurizer left it alone.
-  PointerAdd = 512,     // An Add of an in-bounds offset (operand 1) to a pointer (operand 0).
+  // All active lanes agree: on a Branch's way, which the structurizer left alone, a Call's callee or Assembly's
+  // outputs.
+  Uniform = 256,
+  PointerAdd = 512,         // An Add of an in-bounds offset (operand 1) to a pointer (operand 0).
+  ScalarsMayDiffer = 1024,  // Assembly that is to run once for each value of its scalar inputs. Expanded.
 };
 
 // In LLVM's numbering.

@@ -235,6 +235,24 @@ class Parser {
     in_.expected("name, type, kind, space, offset, size or pointee_align");
   }
 
+  void parse_assembly_field(Assembly& assembly) {
+    for (const auto& [name, list] : kAssemblyLists) {
+      if (!key(name)) continue;
+      Assembly::Registers& registers = (assembly.*list).emplace_back();
+      registers.file = static_cast<isa::Operand::Kind>(in_.one_of(kRegisterFiles, "a register file"));
+      in_.expect(',');
+      registers.dwords = in_.number(32);
+      if (in_.accept(',')) registers.first = in_.number(255);
+      if (registers.file == isa::Operand::Kind::Agpr && !registers.first) in_.expected("the first AGPR");
+      return;
+    }
+    if (key("place")) {
+      assembly.place = in_.string();
+    } else if (!parse_number("tied", assembly.tied)) {
+      in_.expected("place, out, in, clobber or tied");
+    }
+  }
+
   void parse_body() {
     BlockId block;
     while (in_.next_line()) {
@@ -250,6 +268,9 @@ class Parser {
       } else if (function_->kernel && in_.accept("arg")) {
         isa::KernelArg& arg = function_->kernel->args.emplace_back();
         while (in_.peek() != 0) parse_argument_field(arg);
+      } else if (in_.accept("assembly")) {
+        Assembly& assembly = function_->assembly.emplace_back(Assembly{.text = in_.string()});
+        while (in_.peek() != 0) parse_assembly_field(assembly);
       } else {
         in_.expected("a label");
       }

@@ -89,6 +89,17 @@ std::string argument_text(const isa::KernelArg& arg) {
   return out + '\n';
 }
 
+std::string assembly_text(const Assembly& assembly) {
+  std::string out = fmt::format("  assembly {} place={}", quote(assembly.text), quote(assembly.place));
+  for (const auto& [name, list] : kAssemblyLists) {
+    for (const auto& [file, dwords, first] : assembly.*list) {
+      out +=
+          fmt::format(" {}={},{}{}", name, word(kRegisterFiles, file), dwords, first ? fmt::format(",{}", *first) : "");
+    }
+  }
+  return out + (assembly.tied == 0 ? "\n" : fmt::format(" tied={}\n", assembly.tied));
+}
+
 std::string symbol_text(const Module& module, bool is_function, u64 index) {
   if (index >= (is_function ? module.functions.size() : module.variables.size())) return "@?";
   return '@' + identifier(is_function ? module.functions[index].name : module.variables[index].name);
@@ -121,6 +132,7 @@ class FunctionPrinter {
     if (function_.kernel) {
       for (const isa::KernelArg& arg : function_.kernel->args) out += argument_text(arg);
     }
+    for (const Assembly& assembly : function_.assembly) out += assembly_text(assembly);
     for (const BlockId block : function_.layout) {
       out += label(block) + ":\n";
       for (const ValueId id : function_[block].instrs) {

@@ -206,8 +206,8 @@ Emitter::WithFlag Emitter::valu_with_flag(isa::Opcode op, Sources sources, bool 
     }
     if (sources.size() > slots) {
       instr->tied = op->reads_dst;
-      instr->uses.push_back(instr->tied ? in_vgprs(sources.back().value) : in_sgprs(sources.back().value));
-      if (!instr->tied) instr->uses.back().fixed = isa::Operand::sgpr(isa::kVcc);
+      instr->uses.push_back(op->reads_dst ? in_vgprs(sources.back().value) : in_sgprs(sources.back().value));
+      if (!op->reads_dst) instr->uses.back().fixed = isa::Operand::sgpr(isa::kVcc);
     }
   }
   instr->defs = {define(is_mask(op->dst) || op->scalar_dst ? RegClass::Sgpr : RegClass::Vgpr, op->dst.dwords())};

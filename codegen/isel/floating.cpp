@@ -162,6 +162,7 @@ class FloatSelector {
       case Op::Build:
       case Op::Param:
       case Op::Call:
+      case Op::Assembly:
       case Op::Atomic:
       case Op::CmpSwap: return true;
       default: return false;
@@ -250,7 +251,7 @@ Value select_floating(Selection& s, ValueId id) {
 
 Value select_machine(Selection& s, ValueId id) {
   const ir::Instr& instr = s.function[id];
-  if (instr.opcode->issue == isa::IssueClass::Mfma) s.refuse(instr, instr.opcode->name);
+  if (instr.opcode->issue == isa::IssueClass::Mfma) return select_matrix(s, id);
   Sources sources;
   for (u32 i = 0; i < instr.operands.size(); ++i) {
     const ValueId operand = instr.operands[i];

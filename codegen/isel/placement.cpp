@@ -37,6 +37,7 @@ Placement::Placement(const ir::Function& function, const analysis::Uniformity& u
 bool Placement::varies(ir::ValueId value) const {
   const ir::Instr& instr = function_[value];
   if (instr.op == Op::Ballot || instr.op == Op::ReadFirstLane || instr.op == Op::ReadLane) return false;
+  if (instr.op == Op::Assembly) return !instr.has(ir::Uniform);
   if (!std::ranges::all_of(instr.operands, [&](ir::ValueId operand) { return is_uniform(operand); })) return true;
   if (instr.op != Op::Phi || (!instr.type.is_bool() && is_scalar_phi(value))) return false;
   return std::ranges::any_of(instr.operands, [&](ir::ValueId operand) { return function_[operand].op == Op::Undef; });

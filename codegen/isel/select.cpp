@@ -63,7 +63,8 @@ mir::Function empty_counterpart(const ir::Function& source, const isa::Target& t
                        .frame_bytes = static_cast<u32>(round_up(source.frame_bytes, 4)),
                        .mode = source.mode,
                        .dynamic_mode = source.dynamic_mode,
-                       .uses_calling_convention = !source.kernel || makes_calls(source)};
+                       .uses_calling_convention = !source.kernel || makes_calls(source),
+                       .assembly = source.assembly};
   if (const std::optional<ir::KernelInterface>& kernel = source.kernel) {
     result.kernel = isa::Kernel{.args = kernel->args,
                                 .kernarg_bytes = kernel->kernarg_bytes,
@@ -85,6 +86,7 @@ std::vector<mir::Function> select_instructions(ir::Module& module, const isa::Ta
     if (!source.is_structured) bad_input("in {}: instruction selection needs structured control flow", source.name);
     mir::Function& result = functions.emplace_back(empty_counterpart(source, target));
     result.budget = mir::budget_for(module, source, target, options);
+    leave_room_for_named_agprs(module, source, result);
     if (result.kernel && result.uses_calling_convention) result.kernel->uses_dynamic_stack = may_recurse(module);
 
     split_edges(source);

@@ -97,6 +97,11 @@ bool set_scc(Selection& s, ValueId condition);
 // memory.cpp
 Value select_memory(Selection& s, ValueId id);
 
+// assembly.cpp
+Value select_assembly(Selection& s, ValueId id);
+Value select_matrix(Selection& s, ValueId id);
+void leave_room_for_named_agprs(const ir::Module& module, const ir::Function& source, mir::Function& result);
+
 // wave_ops.cpp
 Value select_wave_op(Selection& s, ValueId id);
 // Arguments and results travel in VGPRs, booleans too.

@@ -50,7 +50,7 @@ Value dpp_move(Selection& s, const ir::Instr& instr) {
                                 .row_mask = static_cast<u8>(instr.imm >> 16 & 15),
                                 .bank_mask = static_cast<u8>(instr.imm >> 20 & 15),
                                 .bound_ctrl = (instr.imm >> 24 & 1) != 0}};
-  if (move.tied) move.uses.push_back(s.emit.in_vgprs(old));
+  if (move.tied != 0) move.uses.push_back(s.emit.in_vgprs(old));
   return s.emit.append_with_result(std::move(move), RegClass::Vgpr);
 }
 
@@ -88,7 +88,8 @@ void barrier(Selection& s) {
 }
 
 Value call(Selection& s, const ir::Instr& instr) {
-  if (!s.is_uniform(instr.operands[0])) s.refuse(instr, "a call through a pointer that differs between lanes");
+  if (!s.is_uniform(instr.operands[0]))
+    s.refuse(instr, "a call through a pointer that differs between lanes, unless it is expanded,");
   std::vector<Value> arguments;
   for (const ValueId argument : std::span(instr.operands).subspan(1)) arguments.push_back(as_argument(s, argument));
   return from_argument(s, instr.type, s.inputs.call(s.value(instr.operands[0]), arguments, instr.type.dwords()));
@@ -127,6 +128,7 @@ Value select_wave_op(Selection& s, ValueId id) {
     case Op::GetReg: return s.emit.salu("s_getreg_b32"_op, {}, imm);
     case Op::Clock: return s.emit.salu(imm == 0 ? "s_memtime"_op : "s_memrealtime"_op, {});
     case Op::Call: return call(s, instr);
+    case Op::Assembly: return select_assembly(s, id);
     case Op::SetReg: set_register(s, instr); break;
     case Op::Barrier: barrier(s); break;
     case Op::WaveBarrier: s.emit.append({.pseudo = mir::Pseudo::OrderMemory}); break;

@@ -1,1 +1,1 @@
-lanewise_library(late USES lanewise_isa)
+lanewise_library(late USES lanewise_isa LLVM)

@@ -63,11 +63,17 @@ struct Rule {
   bool (*applies)(Op first, Op then);
 };
 
-bool mfma(Op op) { return named(op, "v_mfma"); }
+bool sparse(Op op) { return named(op, "v_smfmac"); }
+bool mfma(Op op) { return named(op, "v_mfma") || sparse(op); }
 bool reads(Op op, const RegisterRange& range) { return isa::registers_read(op).overlaps(range); }
 RegisterRange result(Op op) { return *isa::registers_written(op).begin(); }
-bool as_factor(Op a, Op b) { return operand(b, 0).overlaps(result(a)) || operand(b, 1).overlaps(result(a)); }
-bool as_same_addend(Op a, Op b) { return mfma(b) && b.src[2] == a.dst && b.op->src[2].bits == a.op->dst.bits; }
+RegisterRange addend(Op op) { return sparse(op) ? result(op) : operand(op, 2); }
+bool as_factor(Op a, Op b) {
+  return writes(a, operand(b, 0)) || writes(a, operand(b, 1)) || (sparse(b) && writes(a, operand(b, 2)));
+}
+bool as_same_addend(Op a, Op b) {
+  return mfma(b) && (sparse(b) ? b.dst : b.src[2]) == a.dst && b.op->dst.bits == a.op->dst.bits;
+}
 
 // The guide's table, by the instruction's shape and input type. For f32 the same addend has LLVM's figure.
 struct MfmaRow {
@@ -88,12 +94,12 @@ std::vector<Rule> mfma_rules(Op op) {
   return {
       {"MFMA accumulates into an MFMA result", row.same_addend, mfma, as_same_addend},
       {"MFMA's addend overlaps an MFMA result", row.overlapping_addend, mfma,
-       [](Op a, Op b) { return mfma(b) && !as_same_addend(a, b) && operand(b, 2).overlaps(result(a)); }},
+       [](Op a, Op b) { return mfma(b) && !as_same_addend(a, b) && addend(b).overlaps(result(a)); }},
       {"VALU uses an MFMA result", row.valu, mfma,
        [](Op a, Op b) { return mfma(b) ? as_factor(a, b) : valu(b) && (reads(b, result(a)) || writes(b, result(a))); }},
       {"memory reads an MFMA result", row.memory, mfma, [](Op a, Op b) { return !valu(b) && reads(b, result(a)); }},
       {"VALU overwrites MFMA's addend", row.addend_overwritten, mfma,
-       [](Op a, Op b) { return valu(b) && !mfma(b) && writes(b, operand(a, 2)); }}};
+       [](Op a, Op b) { return valu(b) && !mfma(b) && writes(b, addend(a)); }}};
 }
 
 bool valu_writes_sgpr(Op op) { return valu(op) && writes_sgprs(op, 0, 128); }

@@ -64,16 +64,18 @@ class Follower {
   void follow(Path path) {
     const bool ordered = kind_ == Kind::VectorMemory || kind_ == Kind::Lds;
     const bool has_result = result_.begin() != result_.end();
+    const bool fills_lds = isa::moves_lds_data(access_.machine);
     const std::vector<Instr>& instrs = function_.blocks[path.block].instrs;
     for (; path.index < instrs.size(); ++path.index) {
       const Instr& instr = instrs[path.index];
       if (retires(instr, path.followers)) return;
       const bool same_kind = kind_of(instr) == kind_;
-      if (same_kind && !has_result) return;  // Whatever drains the later access drains this one.
+      if (same_kind && !has_result && !fills_lds) return;  // Whatever drains the later access drains this one.
       const bool conflicts =
           has_result && (touches_result(isa::registers_read(instr.machine)) ||
                          (!(ordered && same_kind) && touches_result(isa::registers_written(instr.machine))));
-      if (conflicts || instr.is_call_or_return()) {
+      const bool may_use_lds = kind_of(instr) == Kind::Lds || kind_of(instr) == Kind::Flat;
+      if (conflicts || (fills_lds && may_use_lds) || instr.is_call_or_return()) {
         internal_error("{}: no wait on {} for {}", describe_place(function_, path.block, path.index),
                        on_vmcnt_ ? "vmcnt" : "lgkmcnt", print(access_));
       }

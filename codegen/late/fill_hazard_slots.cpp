@@ -13,9 +13,12 @@ using isa::Action;
 constexpr size_t kSearchDistance = 12;
 constexpr size_t kHazardReach = 5;
 
-bool is_movable(const Footprint& footprint) { return footprint.op().action == Action::Compute; }
+bool is_movable(const Footprint& footprint) {
+  return footprint.op().action == Action::Compute && !footprint.instr->is_verbatim;
+}
 
 bool is_crossable(const Footprint& footprint) {
+  if (footprint.instr->is_verbatim) return false;
   switch (footprint.op().action) {
     case Action::Compute:
     case Action::Memory:

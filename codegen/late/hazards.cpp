@@ -28,11 +28,11 @@ struct MfmaDistances {
 };
 
 MfmaDistances mfma_distances(const isa::OpInfo& op) {
-  const auto has = [&](std::string_view part) { return op.name.find(part) != std::string_view::npos; };
-  if (op.name.ends_with("_f64")) return has("_4x4") ? MfmaDistances{4, 4, 6, 9} : MfmaDistances{0, 9, 11, 18};
-  const bool f32 = op.name.ends_with("_f32");
-  const u32 passes = has("_4x4") ? 2 : (has("_16x16") ? 4 : 8) * (f32 || has("b_") ? 2 : 1);
-  if (f32) return {passes, passes, passes + 2, passes + 2};
+  using Kind = isa::MatrixOp::Kind;
+  const u32 passes = op.matrix.passes;
+  if (op.matrix.kind == Kind::Double)
+    return op.matrix.size == 4 ? MfmaDistances{4, 4, 6, 9} : MfmaDistances{0, 9, 11, 18};
+  if (op.matrix.kind == Kind::Single) return {passes, passes, passes + 2, passes + 2};
   return {passes == 2 ? 2U : 0U, passes + 1, passes + 3, passes + 3, passes - 1};
 }
 
@@ -79,6 +79,12 @@ RegisterRange source(const isa::Instruction& machine, u32 slot) {
   return {operand.kind, static_cast<u16>(operand.value), static_cast<u16>(isa::source_type(machine, slot).dwords())};
 }
 
+// A sparse instruction accumulates in place, and its third source holds indices.
+bool is_sparse(const isa::OpInfo& op) { return op.matrix.sparse; }
+RegisterRange addend(const Footprint& matrix) {
+  return is_sparse(matrix.op()) ? *matrix.writes.begin() : source(matrix.machine(), 2);
+}
+
 u32 valu_after_sgpr_write(const RegisterRange& written, const Footprint& next) {
   const isa::Instruction& machine = next.machine();
   const Action action = next.op().action;
@@ -115,8 +121,9 @@ u32 after_mfma(const Hazard& hazard, const Footprint& next) {
   const MfmaDistances distances = mfma_distances(*hazard.by);
   if (!next.op().is_vector_alu()) return distances.memory;
   const auto is_factor = [&](u32 slot) { return source(next.machine(), slot).overlaps(hazard.registers); };
-  if (!is_mfma(next.op()) || is_factor(0) || is_factor(1)) return distances.arithmetic;
-  const bool accumulates = &next.op() == hazard.by && same_registers(source(next.machine(), 2), hazard.registers);
+  if (!is_mfma(next.op()) || is_factor(0) || is_factor(1) || (is_sparse(next.op()) && is_factor(2)))
+    return distances.arithmetic;
+  const bool accumulates = &next.op() == hazard.by && same_registers(addend(next), hazard.registers);
   return accumulates ? distances.same_addend : distances.overlapping_addend;
 }
 
@@ -164,7 +171,7 @@ void vector_alu_hazards(const Footprint& first, Add add) {
   const isa::OpInfo& op = first.op();
   if (is_mfma(op)) {
     add(Cause::MfmaWrote, *first.writes.begin());
-    if (mfma_distances(op).addend_overwritten != 0) add(Cause::MfmaReadAddend, source(first.machine(), 2));
+    if (mfma_distances(op).addend_overwritten != 0) add(Cause::MfmaReadAddend, addend(first));
     return;
   }
   for (const RegisterRange& written : first.writes) {

@@ -6,7 +6,6 @@
 #include "codegen/late/flow.h"
 #include "codegen/late/passes.h"
 #include "isa/constants.h"
-#include "isa/error.h"
 #include "isa/registers.h"
 
 namespace lanewise::codegen::late {
@@ -48,6 +47,9 @@ bool may_touch_any_register(const Instr& instr) {
   const Action action = instr.action();
   return action == Action::GprIndexOn || action == Action::MoveRelativeSource || action == Action::MoveRelativeDest;
 }
+
+// A load straight to LDS is followed as if its result were this register, which does not exist.
+constexpr RegisterRange kAllOfLds = {isa::Operand::Kind::Sgpr, isa::kM0 + 1, 1};
 
 struct PendingLoad {
   RegisterRange result;
@@ -98,7 +100,8 @@ struct Outstanding {
     if (instr.is_call_or_return() || may_touch_any_register(instr)) return kDrain;
     Wait wait = kNoWait;
     if (queues[Vm].loads.empty() && queues[Lgkm].loads.empty()) return wait;
-    const isa::RegisterList reads = isa::registers_read(instr.machine);
+    isa::RegisterList reads = isa::registers_read(instr.machine);
+    if (use_of(instr, Lgkm) == Use::InOrder || use_of(instr, Lgkm) == Use::Flat) reads.add(kAllOfLds);
     const isa::RegisterList writes = isa::registers_written(instr.machine);
     for (const Counter counter : kCounters) {
       const Queue& queue = queues[counter];
@@ -125,7 +128,6 @@ struct Outstanding {
     for (const Counter counter : kCounters) {
       const Use use = use_of(instr, counter);
       if (use == Use::None) continue;
-      if (instr.machine.modifiers.lds) internal_error("insert-waits: a load straight to LDS is unsupported");
       Queue& queue = queues[counter];
       queue.busy = true;
       queue.has_flat |= use == Use::Flat;
@@ -135,6 +137,7 @@ struct Outstanding {
       }
       for (const RegisterRange& result : isa::registers_written(instr.machine))
         queue.add({result, use == Use::InOrder});
+      if (isa::moves_lds_data(instr.machine)) queue.add({kAllOfLds, use == Use::InOrder});
     }
   }
 

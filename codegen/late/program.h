@@ -49,7 +49,8 @@ struct Instr {
   isa::Origin origin = isa::Origin::Source;
   u16 live_vgprs = 0;
   u16 live_sgprs = 0;
-  u32 position = 0;  // What LiveVariable counts in: any numbering that does not fall along the layout.
+  u32 position = 0;          // What LiveVariable counts in: any numbering that does not fall along the layout.
+  bool is_verbatim = false;  // From inline assembly: it keeps its form and its place.
 
   isa::Action action() const { return machine.op->action; }
   bool is_branch() const { return action() == isa::Action::Branch; }

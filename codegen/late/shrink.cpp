@@ -98,6 +98,7 @@ u32 shrink(Function& function) {
   u32 count = 0;
   for (Block& block : function.blocks) {
     for (Instr& instr : block.instrs) {
+      if (instr.is_verbatim) continue;
       const std::optional<Instruction> shorter = short_form(instr.machine);
       if (!shorter || !isa::why_illegal(*shorter).empty()) continue;
       instr.machine = *shorter;

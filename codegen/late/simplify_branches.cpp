@@ -163,6 +163,7 @@ class Relayout {
 std::optional<u32> cost_without_lanes(const Instr& instr, u32 mode) {
   const isa::OpInfo& op = *instr.machine.op;
   if ((mode & instr.mode.mask) != instr.mode.value) return {};
+  if (instr.is_verbatim) return {};
   if (op.memory.kind == isa::MemoryOp::Kind::Store && op.format != isa::Format::Smem) return 3;
   if (op.action != Action::Compute) return {};
   if (isa::registers_written(instr.machine).overlaps({isa::Operand::Kind::Sgpr, isa::kExec, 2})) return {};
@@ -185,7 +186,7 @@ bool drop_short_skips(Function& function) {
   bool dropped = false;
   for (u32 index = function.blocks.size(); index-- > 0;) {
     const Instr* branch = last_branch(function.blocks[index]);
-    if (branch == nullptr || branch->machine.op->condition != Condition::ExecZero) continue;
+    if (branch == nullptr || branch->is_verbatim || branch->machine.op->condition != Condition::ExecZero) continue;
     if (!is_cheaper_to_run(function, index + 1, branch->target)) continue;
     function.blocks[index].instrs.pop_back();
     dropped = true;

@@ -68,8 +68,9 @@ u32 widen_moves(Function& function) {
   for (Block& block : function.blocks) {
     size_t kept = 0;
     for (const Instr& instr : block.instrs) {
+      const bool may_join = kept > 0 && !instr.is_verbatim && !block.instrs[kept - 1].is_verbatim;
       const std::optional<isa::Instruction> both =
-          kept > 0 ? joined(block.instrs[kept - 1].machine, instr.machine) : std::nullopt;
+          may_join ? joined(block.instrs[kept - 1].machine, instr.machine) : std::nullopt;
       if (both) {
         block.instrs[kept - 1].machine = *both;
       } else {

@@ -168,7 +168,8 @@ u32 remove_repeats(Function& function) {
     std::unordered_map<u64, const Instr*> done;
     for (Instr& instr : function.blocks[id].instrs) {
       for_each_reg(instr.uses, [&](Reg& reg) { reg = renaming.resolve(reg); });
-      if (instr.is(isa::Action::SetReg) || instr.pseudo == Pseudo::Call) done.clear();
+      if (instr.is(isa::Action::SetReg) || instr.pseudo == Pseudo::Call || instr.pseudo == Pseudo::Assembly)
+        done.clear();
       if (!is_repeatable(instr)) continue;
       const auto [entry, is_new] = done.try_emplace(hash(instr), &instr);
       if (is_new || !same_computation(*entry->second, instr)) continue;

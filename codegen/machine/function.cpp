@@ -30,6 +30,7 @@ bool Instr::has_side_effects() const {
   switch (op->action) {
     case Action::Compute: return writes_exec();
     case Action::Memory: return !is_load() || memory.is_volatile || memory.ordering != ir::Ordering::NotAtomic;
+    case Action::Matrix:
     case Action::GetReg:
     case Action::ReadFirstLane:
     case Action::ReadLane:

@@ -10,6 +10,7 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -57,6 +58,7 @@ enum class Pseudo : u8 {
   Undefined,    // Gives its results registers, and no value.
   Entry,        // Defines what the launcher or the caller left in registers.
   Call,         // Of the address in the return address pair. No register survives it.
+  Assembly,     // Statement `imm` of Function::assembly: defs are its outputs, and uses its inputs. Overwrites SCC.
   Return,       // To the address in that pair.
   AddressOf,    // The address of variable `imm`, or of function ~imm. Overwrites SCC.
   OrderMemory,  // Memory accesses do not move across it.
@@ -72,7 +74,7 @@ struct Instr {
   isa::Encoding encoding = isa::Encoding::Native;
   llvm::SmallVector<Operand, 1> defs;  // dst and sdst.
   llvm::SmallVector<Operand, 3> uses;  // The source slots, then an implicit VCC or a tied operand.
-  bool tied = false;                   // The last use is the old value of defs[0].
+  u8 tied = 0;                         // The last so many uses are the old values of the first so many defs.
   i32 imm = 0;
   isa::Modifiers modifiers;
   ir::MemoryAccess memory;
@@ -155,6 +157,8 @@ struct Function {
   u32 mode = isa::kDefaultMode;
   bool dynamic_mode = false;
   bool uses_calling_convention = false;  // It is called, or it calls.
+  std::vector<ir::Assembly> assembly;
+  std::set<std::pair<RegClass, u32>> reserved;  // The registers that it names, which are never assigned.
 
   IdVector<BlockId, Block> blocks;  // In layout order, which is topological but for back edges.
   IdVector<LoopId, Loop> loops;     // Each before those inside it.

@@ -50,8 +50,8 @@ std::string blocks_text(std::span<const BlockId> blocks) {
 }  // namespace
 
 std::string print(const Function& function, const Instr& instr) {
-  constexpr std::string_view kPseudos[] = {"",           "copy",         "undefined", "entry", "call",  "return",
-                                           "address_of", "order_memory", "keep",      "park",  "unpark"};
+  constexpr std::string_view kPseudos[] = {"",       "copy",       "undefined",    "entry", "call", "assembly",
+                                           "return", "address_of", "order_memory", "keep",  "park", "unpark"};
   const auto operands = [&](std::span<const Operand> list) {
     return listed(list, [&](const Operand& operand) { return operand_text(function, operand); });
   };

@@ -72,7 +72,8 @@ class Verifier {
       });
       for_each_reg(instr.defs, [&](Reg reg) { define(reg, &instr); });
       require(has_scc || !instr.reads_scc(), "SCC holds nothing", &instr);
-      has_scc = instr.writes_scc() || (has_scc && instr.pseudo != Pseudo::AddressOf && instr.pseudo != Pseudo::Call);
+      has_scc = instr.writes_scc() || (has_scc && instr.pseudo != Pseudo::AddressOf && instr.pseudo != Pseudo::Call &&
+                                       instr.pseudo != Pseudo::Assembly);
     }
   }
 

@@ -25,9 +25,12 @@ u32 count_spills(const mir::Function& function, RegClass kind) {
   });
 }
 
-// What the launch, the calling convention and their pinned operands take at least.
+// What the launch, the calling convention, their pinned operands and inline assembly take at least.
 u32 pinned_end(const mir::Function& function, RegClass kind) {
   u32 end = 0;
+  for (const auto& [file, place] : function.reserved) {
+    if (file == kind && (kind == RegClass::Vgpr || place < isa::kAddressableSgprs)) end = std::max(end, place + 1);
+  }
   const auto visit = [&](const mir::Operand& operand) {
     const bool counts = operand.is_pinned() && function.class_of(operand.any_reg()) == kind;
     if (counts && (kind == RegClass::Vgpr || operand.fixed.value < isa::kAddressableSgprs)) {
@@ -55,7 +58,7 @@ class ClassAllocator {
   // Tuples may not fit even when the pressure does, so each failure spills to a lower pressure.
   void run() {
     if (const u32 needed = pinned_end(function_, kind_); needed > file_.limit || file_.first >= file_.limit) {
-      refuse(fmt::format("its inputs and calls need {}", std::max(needed, file_.first + 1)));
+      refuse(fmt::format("its inputs, calls and inline assembly need {}", std::max(needed, file_.first + 1)));
     }
     const bool has_calls =
         count_instrs(function_, [](const mir::Instr& instr) { return instr.pseudo == mir::Pseudo::Call; }) > 0;

@@ -105,6 +105,7 @@ class Attempt {
     for (const u32 position : constraints.vcc_taken) {
       for (const u32 half : {0, 1}) timeline(isa::kVcc + half).take(position, position + 1);
     }
+    for (const u32 place : constraints.reserved) timeline(place).take(0, constraints.positions);
   }
 
   // With a splitter, a group that does not fit whole is placed tuple by tuple.

@@ -65,6 +65,7 @@ class PlaceRules {
   void check(Reg reg) const {
     const Place place = place_of(function_, reg);
     const bool has_calls = function_.uses_calling_convention;
+    if (function_.reserved.contains({place.kind, place.index})) throw Flaw{"inline assembly names this register"};
     if (place.is_vcc()) {
       if (has_calls || function_.used_of(RegClass::SgprSlot) > 0) throw Flaw{"spill code and calls overwrite VCC"};
       return;
@@ -81,7 +82,8 @@ class PlaceRules {
   void check(const Instr& instr) const {
     for (const Operand& operand : instr.defs) check(instr, operand);
     for (const Operand& operand : instr.uses) check(instr, operand);
-    if (instr.tied && start_of(instr.uses.back()) != start_of(instr.defs[0])) {
+    for (u32 i = 0; i < instr.tied; ++i) {
+      if (start_of(instr.uses[instr.uses.size() - instr.tied + i]) == start_of(instr.defs[i])) continue;
       throw Flaw{"a tied operand is not in its result's registers"};
     }
   }

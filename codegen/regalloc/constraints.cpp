@@ -60,7 +60,7 @@ Instr copies_for(mir::Function& function, Instr& instr, RegClass kind, const Res
   Instr copy{.pseudo = mir::Pseudo::Copy, .location = instr.location, .origin = isa::Origin::Copy};
   for (u32 i = 0; i < instr.uses.size(); ++i) {
     Operand& use = instr.uses[i];
-    const u32 free_uses = instr.uses.size() - (instr.tied ? 1 : 0);
+    const u32 free_uses = instr.uses.size() - instr.tied;
     if (!use.is_virtual() || function.class_of(use.any_reg()) != kind) continue;
     if (i < free_uses && (use.regs.size() == 1 || use.any_reg() >= results.first_unknown() ||
                           results.holds(use, tuple_alignment(kind, use.regs.size())))) {

@@ -23,6 +23,9 @@ class ConstraintFinder {
       for (u32 i = 0; i < block.instrs.size(); ++i)
         add_instr(block.instrs[i], block.frequency(), positions_.write(id, i));
     }
+    for (const auto& [kind, place] : function_.reserved) {
+      if (kind == result_.kind) result_.reserved.push_back(place);
+    }
     for (Group& group : result_.tuples) add_stays(group);
     std::ranges::sort(result_.affinities, {},
                       [](const Affinity& move) { return std::tuple(-move.weight, move.a, move.b); });
@@ -73,8 +76,8 @@ class ConstraintFinder {
     }
     for (const mir::Operand& use : instr.uses) {
       if (!is_ours(use)) continue;
-      if (instr.tied && &use == &instr.uses.back()) {
-        add_members(places_[instr.defs[0].any_reg()].tuple, use.regs);
+      if (const auto def = &use - (instr.uses.end() - instr.tied); def >= 0) {
+        add_members(places_[instr.defs[def].any_reg()].tuple, use.regs);
       } else if (use.regs.size() > result_.tuples[places_[use.any_reg()].tuple].width()) {
         add_tuple(use.regs);
       }

@@ -42,6 +42,7 @@ struct Constraints {
   std::vector<Group> tuples;         // Every register is in exactly one.
   std::vector<Affinity> affinities;  // Heaviest first.
   std::vector<u32> vcc_taken;        // Positions at which an instruction has VCC to itself.
+  std::vector<u32> reserved;         // Places that are never free.
 };
 
 Constraints find_constraints(const mir::Function& function, RegClass kind, const mir::Liveness& liveness);

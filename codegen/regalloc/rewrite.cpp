@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "codegen/late/inline_assembly.h"
 #include "codegen/machine/calling_convention.h"
 #include "codegen/machine/pressure.h"
 #include "codegen/regalloc/allocate.h"
@@ -42,6 +43,7 @@ class Rewriter {
       record_live_ins(id, result.blocks.back());
       rewrite_block(id);
     }
+    if (!function_.assembly.empty()) late::split_at_local_branches(result);
     result.variables = live_variables();
     return result;
   }
@@ -151,6 +153,7 @@ class Rewriter {
       case Pseudo::Park: writer_.move(parking_slot(instr), place_of(instr.uses[0].regs[0])); break;
       case Pseudo::Unpark: writer_.move(place_of(instr.defs[0].regs[0]), parking_slot(instr)); break;
       case Pseudo::Call: write_call(link); break;
+      case Pseudo::Assembly: write_assembly(instr); break;
       case Pseudo::Return: writer_.write({.op = "s_setpc_b64"_op, .src = {link}}); break;
       case Pseudo::AddressOf:
         writer_.write({.op = "s_getpc_b64"_op, .dst = physical(instr.defs[0])}).address = {
@@ -167,9 +170,20 @@ class Rewriter {
         .op = instr.op, .encoding = instr.encoding, .imm = instr.imm, .modifiers = instr.modifiers};
     if (!instr.defs.empty()) machine.dst = physical(instr.defs[0]);
     if (instr.defs.size() > 1) machine.sdst = physical(instr.defs[1]);
-    const bool has_implicit_use = instr.tied || (instr.op->implicit_reads & isa::UsesVcc) != 0;
+    const bool has_implicit_use = instr.tied != 0 || (instr.op->implicit_reads & isa::UsesVcc) != 0;
     for (u32 i = 0; i + (has_implicit_use ? 1 : 0) < instr.uses.size(); ++i) machine.src[i] = physical(instr.uses[i]);
+    if (instr.tied != 0 && instr.is(isa::Action::Matrix) && !instr.op->reads_dst) machine.src[2] = machine.dst;
     writer_.write(machine).mode = {instr.mode_mask, instr.mode_value};
+  }
+
+  void write_assembly(const mir::Instr& instr) {
+    std::vector<isa::Operand> places;
+    for (const mir::Operand& def : instr.defs) places.push_back(physical(def));
+    for (const mir::Operand& use : instr.uses) places.push_back(physical(use));
+    late::Instr stamp = writer_.stamp;
+    stamp.mode = {instr.mode_mask, instr.mode_value};
+    std::ranges::copy(late::expand_assembly(function_.assembly[instr.imm], places, stamp, layout_.wave_size),
+                      std::back_inserter(*writer_.out));
   }
 
   void write_copy(const mir::Instr& copy) {

@@ -1,8 +1,10 @@
 // The buffer starts with the bytes of records so far and its own size, as two dwords. A record is a control dword
 // (its size << 2, with bit 1 set for a constant format), the format's hash or text, and the arguments. Numbers take
-// 8 bytes, and strings are padded to a multiple of 8.
+// 8 bytes, and strings are padded to a multiple of 8. Past that size, the last 8 bytes hold the hash of a failed
+// assertion's message.
 #include "sim/runtime/printf_buffer.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstring>
@@ -15,6 +17,7 @@ namespace lanewise::runtime {
 namespace {
 
 constexpr u32 kHeaderBytes = 8;
+constexpr u32 kAssertionBytes = 8;
 constexpr u32 kConstantFormat = 2;
 constexpr u32 kNearlyFullBytes = 65536;  // A record that does not fit leaves no trace.
 constexpr std::string_view kHipFormatPrefix = "0:0:";
@@ -113,19 +116,26 @@ std::string format_record(Reader& records, std::span<const std::string> formats)
 }  // namespace
 
 void reset_printf_buffer(std::span<u8> buffer) {
-  const std::array<u32, 2> header = {0, static_cast<u32>(buffer.size())};
+  const std::array<u32, 2> header = {0, static_cast<u32>(buffer.size() - kAssertionBytes)};
+  std::ranges::fill(buffer.last(kAssertionBytes), 0);
   std::memcpy(buffer.data(), header.data(), kHeaderBytes);
 }
 
 std::string format_printf_buffer(std::span<const u8> buffer, std::span<const std::string> formats) {
   const u64 used = Reader(buffer).number<u32>();
   if (used == 0) return "";
-  if (!formats.front().starts_with(kHipFormatPrefix)) bad_input("printf in an OpenCL kernel is not supported");
+  if (!formats.front().starts_with(kHipFormatPrefix))
+    bad_input("printf in OpenCL machine code from another compiler is not supported; run the kernel's source");
   if (used + kNearlyFullBytes > buffer.size()) fault("one launch filled the printf buffer of {} bytes", buffer.size());
 
   std::string text;
   for (Reader records(buffer.subspan(kHeaderBytes, used)); !records.at_end();) text += format_record(records, formats);
   return text;
+}
+
+std::string failed_assertion(std::span<const u8> buffer, std::span<const std::string> formats) {
+  const u64 hash = Reader(buffer.last(kAssertionBytes)).number<u64>();
+  return hash == 0 ? "" : format_with_hash(hash, formats);
 }
 
 }  // namespace lanewise::runtime

@@ -15,4 +15,7 @@ void reset_printf_buffer(std::span<u8> buffer);
 // `formats` are the code object's. Throws if a record is damaged, or if the buffer may have been too small.
 std::string format_printf_buffer(std::span<const u8> buffer, std::span<const std::string> formats);
 
+// The message of an assertion that failed in the launch, or nothing.
+std::string failed_assertion(std::span<const u8> buffer, std::span<const std::string> formats);
+
 }  // namespace lanewise::runtime

@@ -1,6 +1,8 @@
 // The llvm.amdgcn intrinsics: what a launch provides, operations across a wave, and single instructions.
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 
+#include <limits>
+
 #include "codegen/frontend/import/function_importer.h"
 
 namespace lanewise::codegen::frontend {
@@ -84,10 +86,6 @@ constexpr std::pair<intrinsic::ID, Special> kSpecials[] = {
     {intrinsic::amdgcn_dispatch_id, Special::DispatchId},
 };
 
-u64 immediate(const llvm::CallBase& call, u32 index) {
-  return llvm::cast<llvm::ConstantInt>(call.getArgOperand(index))->getZExtValue();
-}
-
 // mbcnt_hi(-1, mbcnt_lo(-1, 0)).
 bool is_lane_id(const llvm::IntrinsicInst& call) {
   const auto counts_all = [](const llvm::Value* value, intrinsic::ID id) {
@@ -117,6 +115,21 @@ u64 dpp_bits(const llvm::CallBase& call, u32 first) {
          immediate(call, first + 3) << 24;
 }
 
+// The greatest value among the active lanes, found a bit at a time.
+Value wave_maximum(Value x) {
+  Value most = Operand(0).like(x);
+  for (u32 bit = x.bits(); bit-- > 0;) {
+    const Value trial = most | u64{1} << bit;
+    most = select(x.emitter->make(Op::Ballot, kI64, {x >= trial}) != 0, trial, most);
+  }
+  return most;
+}
+
+// An 8-bit float, or two, from the low end of a word.
+Values widen_small_floats(std::string_view name, Value word, u32 count) {
+  return elements_of(machine(name, ir::kF32.vector(count), {word}));
+}
+
 }  // namespace
 
 std::optional<Values> FunctionImporter::launch_intrinsic(const llvm::IntrinsicInst& call) {
@@ -139,6 +152,9 @@ std::optional<Values> FunctionImporter::launch_intrinsic(const llvm::IntrinsicIn
   };
   switch (id) {
     case intrinsic::amdgcn_groupstaticsize: return Values{emitter_.number(kI32, module_.lds.static_bytes(source_))};
+    case intrinsic::amdgcn_wavefrontsize: return Values{emitter_.number(kI32, module_.unit.target.wave_size)};
+    case intrinsic::amdgcn_addrspacecast_nonnull:
+      return import_cast(llvm::Instruction::AddrSpaceCast, call.getArgOperand(0), call.getType());
     case intrinsic::amdgcn_is_shared:
       return Values{high_half(scalar(call.getArgOperand(0))) == special(Special::SharedAperture)};
     case intrinsic::amdgcn_is_private:
@@ -190,8 +206,8 @@ std::optional<Values> FunctionImporter::wave_intrinsic(const llvm::IntrinsicInst
       return effect({.op = is_one_wave ? Op::WaveBarrier : Op::Barrier});
     }
     case intrinsic::amdgcn_wave_barrier:
-    case intrinsic::amdgcn_sched_barrier:
     case intrinsic::amdgcn_sched_group_barrier: return effect({.op = Op::WaveBarrier});
+    case intrinsic::amdgcn_iglp_opt: return Values();  // Picks one of the strategies of LLVM's scheduler.
     case intrinsic::amdgcn_s_nop: return sopp("s_nop");
     case intrinsic::amdgcn_s_setprio: return sopp("s_setprio");
     case intrinsic::amdgcn_s_sleep: return sopp("s_sleep");
@@ -202,6 +218,8 @@ std::optional<Values> FunctionImporter::wave_intrinsic(const llvm::IntrinsicInst
     case intrinsic::amdgcn_s_memrealtime: return Values{emitter_.make(Op::Clock, kI64, {}, 1)};
 
     case intrinsic::amdgcn_ballot: return as_result(ballot(scalar(argument(0))));
+    case intrinsic::amdgcn_wave_reduce_umax: return Values{wave_maximum(scalar(argument(0)))};
+    case intrinsic::amdgcn_wave_reduce_umin: return Values{~wave_maximum(~scalar(argument(0)))};
     case intrinsic::amdgcn_inverse_ballot:
       return Values{resize(
           scalar(argument(0)) >> emitter_.make(Op::Special, kI32, {}, static_cast<u64>(Special::LaneId)), ir::kBool)};
@@ -248,6 +266,19 @@ std::optional<Values> FunctionImporter::machine_intrinsic(const llvm::IntrinsicI
       if (!call.getType()->isIntegerTy(32)) return std::nullopt;
       return Values{binary(call.getIntrinsicID() == intrinsic::amdgcn_mul_u24 ? Op::MulU24 : Op::MulS24, argument(0),
                            argument(1))};
+    case intrinsic::amdgcn_cvt_f32_bf8:
+      return widen_small_floats("v_cvt_f32_bf8", argument(0) >> 8 * immediate(call, 1), 1);
+    case intrinsic::amdgcn_cvt_f32_fp8:
+      return widen_small_floats("v_cvt_f32_fp8", argument(0) >> 8 * immediate(call, 1), 1);
+    case intrinsic::amdgcn_cvt_pk_f32_bf8:
+      return widen_small_floats("v_cvt_pk_f32_bf8", argument(0) >> 16 * immediate(call, 1), 2);
+    case intrinsic::amdgcn_cvt_pk_f32_fp8:
+      return widen_small_floats("v_cvt_pk_f32_fp8", argument(0) >> 16 * immediate(call, 1), 2);
+    case intrinsic::amdgcn_fdiv_fast: return Values{binary(Op::FDiv, argument(0), argument(1), ir::Relaxed)};
+    case intrinsic::amdgcn_rsq_clamp: {
+      const f64 largest = argument(0).bits() == 64 ? std::numeric_limits<f64>::max() : std::numeric_limits<f32>::max();
+      return Values{binary(Op::FMax, binary(Op::FMin, float_machine("v_rsq", {argument(0)}), largest), -largest)};
+    }
     case intrinsic::amdgcn_class: return Values{is_in_class(argument(0), argument(1))};
     case intrinsic::amdgcn_frexp_exp:
       return resize(Integer(exponent_of(argument(0))), call.getType()->getScalarSizeInBits(), true).limbs;

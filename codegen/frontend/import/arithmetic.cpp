@@ -102,7 +102,7 @@ Values FunctionImporter::import_arithmetic(const llvm::Instruction& instruction)
     case Opcode::FMul: return float_operation(Op::FMul, instruction, operands);
     case Opcode::FDiv: return float_operation(Op::FDiv, instruction, operands);
     case Opcode::FNeg: return float_operation(Op::FNeg, instruction, operands);
-    case Opcode::FRem:  // As llc has it: right only while the quotient is small.
+    case Opcode::FRem:  // Right only while the quotient is small. Unless `afn` allows that, it is a call by now.
       return each_scalar(operands, [](const Values& x) {
         return fma(-float_machine("v_trunc", {binary(Op::FDiv, x[0], x[1])}), x[1], x[0]);
       });
@@ -131,7 +131,7 @@ Values FunctionImporter::import_arithmetic(const llvm::Instruction& instruction)
 
 Values FunctionImporter::float_operation(Op op, const llvm::Instruction& instruction, Operands operands) {
   llvm::SmallVector<Values, 3> all;
-  for (const llvm::Value* operand : operands) all.push_back(parts(operand));
+  for (const llvm::Value* operand : operands) all.push_back(operand_parts(operand));
   return packed(op, all, float_flags(op, instruction));
 }
 
@@ -161,11 +161,11 @@ std::optional<Values> FunctionImporter::fused_multiply_add(const llvm::Instructi
   if (product == nullptr) return std::nullopt;
 
   const bool subtracts = sum.getOpcode() == Opcode::FSub;
-  Values factor = parts(product->getOperand(0));
-  Values addend = parts(sum.getOperand(take_second ? 0 : 1));
+  Values factor = operand_parts(product->getOperand(0));
+  Values addend = operand_parts(sum.getOperand(take_second ? 0 : 1));
   if (negated[take_second] != (subtracts && take_second)) factor = packed(Op::FNeg, {factor}, 0);
   if (subtracts && !take_second) addend = packed(Op::FNeg, {addend}, 0);
-  return packed(Op::Fma, {factor, parts(product->getOperand(1)), addend}, float_flags(Op::Fma, sum));
+  return packed(Op::Fma, {factor, operand_parts(product->getOperand(1)), addend}, float_flags(Op::Fma, sum));
 }
 
 Values FunctionImporter::import_cast(u32 opcode, const llvm::Value* operand, llvm::Type* type) {
@@ -200,6 +200,7 @@ Values FunctionImporter::import_cast(u32 opcode, const llvm::Value* operand, llv
 // A flat address of LDS or private memory has the aperture for its high word. Their null is all ones.
 Value FunctionImporter::cast_address(const llvm::Value& pointer, Value address, AddressSpace to) {
   const AddressSpace from = space_of(pointer);
+  if (from > AddressSpace::Private || to > AddressSpace::Private) refuse("a cast of a buffer descriptor");
   if (!is_segment(from) && !is_segment(to)) return address;
   if (is_segment(from) == is_segment(to)) refuse("a cast between LDS and private memory");
   const bool is_object = pointer.getType()->isPointerTy() &&

@@ -1,6 +1,4 @@
 // Arguments, results and calls. A kernel's arguments are loaded at its start, neighbours together.
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 
 #include <bit>
@@ -18,6 +16,7 @@ using ir::kI32;
 constexpr u32 kWidestLoad = 16;  // In words, as are the next two.
 constexpr u32 kLongestGap = 3;   // Unused, inside one load.
 constexpr u32 kMostResultWords = 32;
+constexpr u32 kSpareVgprs = 4;  // At a call: the spill carrier, the item ids, the area's address and one to work with.
 
 // A register holds no less than a word, and a boolean is not a lane mask across a call.
 Value widened(Value part) { return part.type().is_bool() ? resize(part, kI32) : part; }
@@ -47,25 +46,81 @@ std::vector<WordRun> cover(const std::set<u32>& words, u32 limit) {
   return runs;
 }
 
-bool is_only_comments(llvm::StringRef text) {
-  return llvm::all_of(llvm::split(text, '\n'), [](llvm::StringRef line) {
-    line = line.trim();
-    return line.empty() || line.starts_with(";") || line.starts_with("//");
-  });
+u32 words_in(std::span<const Type> types) {
+  u32 words = 0;
+  for (const Type type : types) words += type.dwords();
+  return words;
+}
+
+// Each part starts a new word.
+constexpr ir::MemoryAccess kAreaAccess = {.space = ir::AddressSpace::Private, .align = 4};
+
+void store_parts(Value address, std::span<const Value> parts) {
+  for (const Value part : parts) {
+    address.emitter->make({.op = Op::Store, .memory = kAreaAccess}, Values{address, widened(part)});
+    address = address + 4 * part.type().dwords();
+  }
+}
+
+Values load_parts(Value address, std::span<const Type> types) {
+  Values parts;
+  for (const Type type : types) {
+    const Value loaded =
+        address.emitter->make({.op = Op::Load, .type = widened(type), .memory = kAreaAccess}, Values{address});
+    parts.push_back(narrowed(loaded, type));
+    address = address + 4 * type.dwords();
+  }
+  return parts;
 }
 
 }  // namespace
 
+// How a type of function takes its arguments and gives its result. What the smallest budget has no registers for goes
+// through an area of the caller's frame, whose address is then the first argument.
+struct FunctionImporter::Passing {
+  Types arguments;
+  Types results;
+  size_t in_registers = 0;  // Of the arguments.
+  Type result;              // Of the call; several parts are a vector of words. Void if it is in the area.
+  u32 area_bytes = 0;
+};
+
+FunctionImporter::Passing FunctionImporter::passing_for(llvm::FunctionType* type) const {
+  const LlvmUnit& unit = module_.unit;
+  u32 budget = isa::max_vgprs_for(unit.target, unit.target.wave_slots_per_simd);
+  if (unit.options.max_vgprs != 0) budget = std::min(budget, unit.options.max_vgprs);
+  const u32 room = std::max(budget, kSpareVgprs + 2) - kSpareVgprs;
+
+  Passing passing{.results = types_of(type->getReturnType())};
+  for (llvm::Type* parameter : type->params()) passing.arguments.append(types_of(parameter));
+  u32 words = 0;
+  for (const Type part : passing.arguments) passing.in_registers += (words += part.dwords()) <= room ? 1 : 0;
+  passing.area_bytes = 4 * words_in(std::span(passing.arguments).subspan(passing.in_registers));
+  if (words = words_in(passing.results); words > std::min(room, kMostResultWords)) {
+    passing.area_bytes = std::max(passing.area_bytes, 4 * words);
+  } else if (words != 0) {
+    passing.result = passing.results.size() == 1 ? widened(passing.results[0]) : kI32.vector(words);
+  }
+  return passing;
+}
+
 void FunctionImporter::receive_arguments() {
   if (source_.isVarArg()) refuse("a variadic function");
-  function_.result = result_type(source_.getReturnType());
+  const Passing passing = passing_for(source_.getFunctionType());
+  function_.result = passing.result;
+  const auto receive = [&](Type type) {
+    function_.params.push_back(widened(type));
+    return narrowed(input(Op::Param, widened(type), function_.params.size() - 1), type);
+  };
+  const Value area = passing.area_bytes != 0 ? receive(kI32) : Value();
+  Values received;
+  for (const Type type : std::span(passing.arguments).first(passing.in_registers)) received.push_back(receive(type));
+  received.append(load_parts(area, std::span(passing.arguments).subspan(passing.in_registers)));
+  const Value* next = received.begin();
   for (const llvm::Argument& argument : source_.args()) {
-    Values received;
-    for (const Type type : types_of(argument.getType())) {
-      received.push_back(narrowed(input(Op::Param, widened(type), function_.params.size()), type));
-      function_.params.push_back(widened(type));
-    }
-    values_[&argument] = std::move(received);
+    const size_t count = types_of(argument.getType()).size();
+    values_[&argument].assign(next, next + count);
+    next += count;
   }
 }
 
@@ -147,22 +202,18 @@ Values FunctionImporter::read_kernargs(u32 offset, llvm::Type* type) {
   return from_bits(bits, offset % 4 * 8, type);
 }
 
-// A result of several parts is a vector of words, with each part starting a new one.
-Type FunctionImporter::result_type(llvm::Type* type) const {
-  const Types types = types_of(type);
-  if (types.size() <= 1) return types.empty() ? ir::kVoid : widened(types[0]);
-  u32 words = 0;
-  for (const Type part : types) words += part.dwords();
-  if (words > kMostResultWords) refuse("a result as large as " + text_of(*type));
-  return kI32.vector(words);
-}
-
-Value FunctionImporter::pack_result(const llvm::Value* value) {
+// The operand of the Return, if it has one.
+Values FunctionImporter::give_result(const llvm::Value* value) {
   const Values all = parts(value);
-  if (all.size() == 1) return widened(all[0]);
+  if (all.empty()) return {};
+  if (function_.result.is_void()) {
+    store_parts(input(Op::Param, kI32, 0), all);
+    return {};
+  }
+  if (all.size() == 1) return {widened(all[0])};
   Values words;
   for (const Value part : all) words.append(BitString(Integer(part)).split(part.type().dwords(), 32, kI32));
-  return build(words);
+  return {build(words)};
 }
 
 Values FunctionImporter::import_call(const llvm::CallInst& call) {
@@ -173,59 +224,50 @@ Values FunctionImporter::import_call(const llvm::CallInst& call) {
     for (const auto family : {&FunctionImporter::integer_intrinsic, &FunctionImporter::rounding_intrinsic,
                               &FunctionImporter::reduction_intrinsic, &FunctionImporter::other_intrinsic,
                               &FunctionImporter::launch_intrinsic, &FunctionImporter::wave_intrinsic,
-                              &FunctionImporter::machine_intrinsic}) {
+                              &FunctionImporter::machine_intrinsic, &FunctionImporter::assembly_intrinsic,
+                              &FunctionImporter::buffer_intrinsic, &FunctionImporter::matrix_intrinsic}) {
       if (auto result = (this->*family)(*intrinsic)) return *result;
     }
     refuse("the intrinsic " + callee->getName().str());
   }
 
-  Values operands;
+  Values arguments;
   for (const llvm::Value* argument : call.args()) {
-    for (const Value part : parts(argument)) operands.push_back(widened(part));
+    for (const Value part : parts(argument)) arguments.push_back(widened(part));
   }
   if (const auto directed = callee != nullptr ? directed_operation(*callee) : std::nullopt) {
     const RoundingScope scope(emitter_, directed->rounding);
-    return {emitter_.make({.op = directed->op, .type = result_type(call.getType())}, operands)};
+    return {emitter_.make({.op = directed->op, .type = types_of(call.getType()).front()}, arguments)};
   }
   if (call.getFunctionType()->isVarArg()) refuse("a call to a variadic function");
   if (callee != nullptr && is_kernel(*callee)) refuse("a call to a kernel that cannot be inlined");
-  operands.insert(operands.begin(), scalar(call.getCalledOperand()));
-  const Value packed_result = emitter_.make({.op = Op::Call, .type = result_type(call.getType())}, operands);
+  return call_function(call, arguments);
+}
 
-  const Types types = types_of(call.getType());
-  if (types.size() <= 1) return types.empty() ? Values() : Values{narrowed(packed_result, types[0])};
+Value FunctionImporter::call_area(u32 bytes) {
+  if (bytes > call_area_bytes_) call_area_offset_ = grow_frame(call_area_bytes_ = bytes, 4);
+  return emitter_.make(Op::FrameAddress, kI32, {}, call_area_offset_);
+}
+
+Values FunctionImporter::call_function(const llvm::CallInst& call, const Values& arguments) {
+  const Passing passing = passing_for(call.getFunctionType());
+  const Value area = passing.area_bytes != 0 ? call_area(passing.area_bytes) : Value();
+  Values operands = {scalar(call.getCalledOperand())};
+  if (area) operands.push_back(area);
+  operands.append(arguments.begin(), arguments.begin() + passing.in_registers);
+  store_parts(area, std::span(arguments).subspan(passing.in_registers));
+  const Value packed_result = emitter_.make({.op = Op::Call, .type = passing.result}, operands);
+
+  if (passing.result.is_void()) return load_parts(area, passing.results);
+  if (passing.results.size() == 1) return {narrowed(packed_result, passing.results[0])};
   BitString bits;
   bits.append(packed_result);
   Values result;
   u32 word = 0;
-  for (const Type type : types) {
+  for (const Type type : passing.results) {
     result.push_back(bits.slice(word * 32, type.bits(), type));
     word += type.dwords();
   }
-  return result;
-}
-
-// Assembly without instructions only hides values from the optimiser, or pins accesses in place.
-Values FunctionImporter::import_inline_assembly(const llvm::CallInst& call) {
-  const auto& assembly = *llvm::cast<llvm::InlineAsm>(call.getCalledOperand());
-  if (!is_only_comments(assembly.getAsmString())) {
-    refuse(fmt::format("inline assembly (\"{}\")",
-                       llvm::StringRef(assembly.getAsmString()).trim().split('\n').first.str()));
-  }
-  const llvm::InlineAsm::ConstraintInfoVector constraints = assembly.ParseConstraints();
-  Values result;
-  for (const llvm::InlineAsm::ConstraintInfo& constraint : constraints) {
-    if (constraint.Type == llvm::InlineAsm::isClobber && llvm::is_contained(constraint.Codes, "{memory}")) {
-      emitter_.make(Op::WaveBarrier, ir::kVoid);
-    }
-    if (constraint.Type != llvm::InlineAsm::isOutput || constraint.isIndirect) continue;
-    if (!constraint.hasMatchingInput()) refuse("inline assembly with an output that is not tied to an input");
-    const auto before = llvm::ArrayRef(constraints).take_front(constraint.MatchingInput);
-    result.append(parts(call.getArgOperand(llvm::count_if(before, [](const auto& other) { return other.hasArg(); }))));
-  }
-  const auto has_type = [](Value part, Type type) { return part.type() == type; };
-  if (!std::ranges::equal(result, types_of(call.getType()), has_type))
-    refuse("inline assembly that ties values of different types");
   return result;
 }
 

@@ -14,6 +14,8 @@ using namespace expression;
 // Each part is a value of ours, so a huge aggregate held whole would take as long to compile as it has members.
 constexpr u64 kMostParts = 1 << 16;
 
+constexpr u32 kBufferDescriptorSpace = 8;
+
 u32 element_count(const llvm::Type* type) {
   const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
   return vector != nullptr ? vector->getNumElements() : 1;
@@ -93,7 +95,7 @@ void FunctionImporter::import_block(const llvm::BasicBlock& block) {
       feed_phis(block);
       import_terminator(instruction);
     } else {
-      Values result = import_instruction(instruction);
+      Values result = computes_with_bfloat(instruction) ? import_bfloat(instruction) : import_instruction(instruction);
       values_[&instruction] = std::move(result);
     }
   }
@@ -140,7 +142,7 @@ void FunctionImporter::import_terminator(const llvm::Instruction& terminator) {
     for (const auto& option : choice->cases()) operands.push_back(resize(scalar(option.getCaseValue()), type));
   } else if (const auto* exit = llvm::dyn_cast<llvm::ReturnInst>(&terminator)) {
     instr.op = Op::Return;
-    if (!function_.result.is_void()) operands.push_back(pack_result(exit->getReturnValue()));
+    if (exit->getReturnValue() != nullptr) operands = give_result(exit->getReturnValue());
   } else if (llvm::isa<llvm::UnreachableInst>(terminator)) {
     instr.op = Op::Unreachable;
   } else {
@@ -191,6 +193,8 @@ FunctionImporter::Types FunctionImporter::types_of(llvm::Type* type) const {
   if (type->isVoidTy()) return {};
   if (type->isIntegerTy()) return Types(limb_count(type->getIntegerBitWidth()), limb_type(type->getIntegerBitWidth()));
   if (type->isHalfTy() || type->isFloatTy() || type->isDoubleTy()) return {ir::float_type(type->getScalarSizeInBits())};
+  if (type->isBFloatTy()) return {ir::kI16};
+  if (type->isPointerTy() && type->getPointerAddressSpace() == kBufferDescriptorSpace) return {ir::kI64, ir::kI64};
   if (type->isPointerTy() && type->getPointerAddressSpace() != 2 && type->getPointerAddressSpace() <= 5) {
     return {ir::int_type(layout_.getPointerTypeSizeInBits(type))};
   }
@@ -289,7 +293,7 @@ Values FunctionImporter::each_integer(Operands operands, llvm::function_ref<Valu
   llvm::SmallVector<Values, 3> all;
   u32 count = 1;
   for (const llvm::Value* operand : operands) {
-    all.push_back(parts(operand));
+    all.push_back(operand_parts(operand));
     count = std::max(count, element_count(operand->getType()));
   }
   Values result;

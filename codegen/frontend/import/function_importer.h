@@ -8,6 +8,7 @@
 
 #include <map>
 
+#include "codegen/frontend/import/assembly_statement.h"
 #include "codegen/frontend/import/bit_string.h"
 #include "codegen/frontend/import/memory_facts.h"
 #include "codegen/frontend/import/module_importer.h"
@@ -24,6 +25,11 @@ std::string text_of(const Printable& thing) {
 std::optional<ir::Scope> scope_of(const llvm::LLVMContext& context, llvm::SyncScope::ID scope);
 ir::IntPredicate predicate_of(llvm::CmpInst::Predicate predicate);
 u32 relations_of(llvm::CmpInst::Predicate predicate);
+bool computes_with_bfloat(const llvm::Instruction& instruction);
+
+inline u64 immediate(const llvm::CallBase& call, u32 index) {
+  return llvm::cast<llvm::ConstantInt>(call.getArgOperand(index))->getZExtValue();
+}
 
 class FunctionImporter {
  public:
@@ -50,7 +56,8 @@ class FunctionImporter {
   Value global_address(const llvm::GlobalValue& global);
   Value input(ir::Op op, ir::Type type, u64 imm);  // Made once, in the prologue.
   Value special(ir::Special which);
-  BitString bits_of(const Values& values, llvm::Type* type) const;  // Neither takes an aggregate.
+  BitString bits_of(const Values& values, llvm::Type* type) const;  // None takes an aggregate.
+  BitString bits_of(const llvm::Value* value) { return bits_of(parts(value), value->getType()); }
   Values from_bits(const BitString& bits, u32 offset, llvm::Type* type) const;
 
   // Apply a function element by element; a scalar operand goes to every element.
@@ -67,10 +74,15 @@ class FunctionImporter {
   Values import_member_access(const llvm::Instruction& instruction);
   Values import_element_access(const llvm::Instruction& instruction);
 
+  // bfloat.cpp
+  Values operand_parts(const llvm::Value* value);  // As arithmetic takes them: a bfloat is an f32.
+  Values import_bfloat(const llvm::Instruction& instruction);
+
   // memory.cpp
   Values import_memory(const llvm::Instruction& instruction);
   Values import_address(const llvm::GetElementPtrInst& element);
   Value allocate(const llvm::AllocaInst& variable);
+  u32 grow_frame(u64 bytes, u64 align, u64 slack = 0);
   ir::MemoryAccess access_to(const llvm::Value& pointer, llvm::Align align, bool is_volatile);
   ir::MemoryAccess ordered(ir::MemoryAccess access, llvm::AtomicOrdering ordering, llvm::SyncScope::ID scope) const;
   Values import_load(const llvm::LoadInst& instruction, ir::MemoryAccess access);
@@ -86,12 +98,20 @@ class FunctionImporter {
   Value kernarg_address(u32 offset);
   Values load_kernargs(u32 offset, llvm::Type* type);
   Values read_kernargs(u32 offset, llvm::Type* type);
-  ir::Type result_type(llvm::Type* type) const;
-  Value pack_result(const llvm::Value* value);
+  struct Passing;
+  Passing passing_for(llvm::FunctionType* type) const;
+  Value call_area(u32 bytes);
+  Values give_result(const llvm::Value* value);
   Values import_call(const llvm::CallInst& call);
-  Values import_inline_assembly(const llvm::CallInst& call);
+  Values call_function(const llvm::CallInst& call, const Values& arguments);
 
-  // intrinsics.cpp and amdgcn_intrinsics.cpp. Each gives nothing for an intrinsic that is not its own.
+  // inline_assembly.cpp
+  Values import_inline_assembly(const llvm::CallInst& call);
+  std::optional<Values> import_remark(const llvm::CallInst& call);
+  Values import_statement(AssemblyStatement statement, const llvm::CallInst& call);
+  Values import_statement(llvm::StringRef text, llvm::StringRef constraints, const llvm::CallInst& call);
+
+  // That, and the files named for intrinsics. Each gives nothing for an intrinsic that is not its own.
   std::optional<Values> integer_intrinsic(const llvm::IntrinsicInst& call);
   std::optional<Values> float_intrinsic(const llvm::IntrinsicInst& call, llvm::Intrinsic::ID id);
   std::optional<Values> rounding_intrinsic(const llvm::IntrinsicInst& call);
@@ -100,6 +120,9 @@ class FunctionImporter {
   std::optional<Values> launch_intrinsic(const llvm::IntrinsicInst& call);
   std::optional<Values> wave_intrinsic(const llvm::IntrinsicInst& call);
   std::optional<Values> machine_intrinsic(const llvm::IntrinsicInst& call);
+  std::optional<Values> matrix_intrinsic(const llvm::IntrinsicInst& call);
+  std::optional<Values> buffer_intrinsic(const llvm::IntrinsicInst& call);
+  std::optional<Values> assembly_intrinsic(const llvm::IntrinsicInst& call);
   Values each_word(const llvm::IntrinsicInst& call, Operands operands, llvm::function_ref<Value(const Values&)> apply);
 
   ModuleImporter& module_;
@@ -116,6 +139,8 @@ class FunctionImporter {
   llvm::DenseMap<const llvm::Value*, Values> values_;
   std::map<std::pair<ir::Op, u64>, ir::ValueId> inputs_;
   std::map<u32, ir::ValueId> kernarg_words_;  // By index.
+  u32 call_area_offset_ = 0;                  // In the frame, for arguments and results that go through memory.
+  u32 call_area_bytes_ = 0;
 };
 
 }  // namespace lanewise::codegen::frontend

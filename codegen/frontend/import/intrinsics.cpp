@@ -4,6 +4,7 @@
 #include "codegen/frontend/import/function_importer.h"
 #include "codegen/frontend/import/math.h"
 #include "isa/cross_lane.h"
+#include "isa/traps.h"
 
 namespace lanewise::codegen::frontend {
 namespace {
@@ -41,7 +42,9 @@ std::optional<Op> reduced_op(intrinsic::ID id) {
     case intrinsic::vector_reduce_smax: return Op::SMax;
     case intrinsic::vector_reduce_fadd: return Op::FAdd;
     case intrinsic::vector_reduce_fmul: return Op::FMul;
+    case intrinsic::vector_reduce_fminimum:
     case intrinsic::vector_reduce_fmin: return Op::FMin;
+    case intrinsic::vector_reduce_fmaximum:
     case intrinsic::vector_reduce_fmax: return Op::FMax;
     default: return std::nullopt;
   }
@@ -88,9 +91,8 @@ Value round_to_whole(Value x) {
 // 2 and 3 are the numbers of the HSA trap handler.
 u64 trap_number(const llvm::CallBase& call) {
   if (call.getIntrinsicID() == llvm::Intrinsic::debugtrap) return 3;
-  const bool is_shuffle =
-      call.arg_size() == 1 && llvm::cast<llvm::ConstantInt>(call.getArgOperand(0))->equalsInt(isa::kShuffleTrap);
-  return is_shuffle ? isa::kShuffleTrap : 2;
+  const u64 number = call.arg_size() == 1 ? immediate(call, 0) : 0;
+  return number == isa::kShuffleTrap || number == isa::kArenaTrap ? number : 2;
 }
 
 }  // namespace
@@ -223,6 +225,17 @@ std::optional<Values> FunctionImporter::rounding_intrinsic(const llvm::Intrinsic
   if (call.getIntrinsicID() == intrinsic::get_rounding) {
     return Values{(emitter_.make(Op::GetReg, kI32, {}, isa::hwreg(isa::kHwRegMode, 0, 2)) + 1) & 3};
   }
+  // The environment is MODE's float fields, and above them the exceptions in TRAPSTS.
+  constexpr u32 kMode = isa::hwreg(isa::kHwRegMode, 0, 23);
+  constexpr u32 kExceptions = isa::hwreg(3, 0, 5);
+  if (call.getIntrinsicID() == intrinsic::get_fpenv && call.getType()->isIntegerTy(64)) {
+    return Values{join(emitter_.make(Op::GetReg, kI32, {}, kMode), emitter_.make(Op::GetReg, kI32, {}, kExceptions))};
+  }
+  if (call.getIntrinsicID() == intrinsic::set_fpenv && call.getArgOperand(0)->getType()->isIntegerTy(64)) {
+    emitter_.make(Op::SetReg, ir::kVoid, {low_half(scalar(call.getArgOperand(0)))}, kMode);
+    emitter_.make(Op::SetReg, ir::kVoid, {high_half(scalar(call.getArgOperand(0)))}, kExceptions);
+    return Values();
+  }
 
   const auto* constrained = llvm::dyn_cast<llvm::ConstrainedFPIntrinsic>(&call);
   std::optional<llvm::RoundingMode> mode;
@@ -259,11 +272,14 @@ std::optional<Values> FunctionImporter::rounding_intrinsic(const llvm::Intrinsic
 std::optional<Values> FunctionImporter::reduction_intrinsic(const llvm::IntrinsicInst& call) {
   const std::optional<Op> op = reduced_op(call.getIntrinsicID());
   if (!op) return std::nullopt;
+  const bool keeps_nan = call.getIntrinsicID() == intrinsic::vector_reduce_fminimum ||
+                         call.getIntrinsicID() == intrinsic::vector_reduce_fmaximum;
+  const auto combine = [&](Value a, Value b) { return keeps_nan ? propagating_nan(*op, a, b) : binary(*op, a, b); };
   std::optional<Integer> total;
   for (const llvm::Value* operand : call.args()) {  // A sum or a product of floats has a start value first.
     each_integer({operand}, [&](Integers x) {
       const bool is_float = x[0].low().type().is_float();
-      total = !total ? x[0] : is_float ? Integer(binary(*op, total->low(), x[0].low())) : binary(*op, *total, x[0]);
+      total = !total ? x[0] : is_float ? Integer(combine(total->low(), x[0].low())) : binary(*op, *total, x[0]);
       return Values();
     });
   }
@@ -286,6 +302,8 @@ std::optional<Values> FunctionImporter::other_intrinsic(const llvm::IntrinsicIns
     case intrinsic::sideeffect:
     case intrinsic::var_annotation: return Values();
     case intrinsic::invariant_start: return parts(llvm::PoisonValue::get(call.getType()));
+    case intrinsic::frameaddress:
+    case intrinsic::returnaddress: return parts(llvm::Constant::getNullValue(call.getType()));  // "Unknown".
     case intrinsic::annotation:
     case intrinsic::arithmetic_fence:
     case intrinsic::expect:

@@ -165,23 +165,28 @@ Values FunctionImporter::import_address(const llvm::GetElementPtrInst& element) 
   });
 }
 
-Value FunctionImporter::allocate(const llvm::AllocaInst& variable) {
-  if (!variable.isStaticAlloca()) refuse("a private array whose size or place is not fixed (alloca)");
-  if (space_of(variable) != AddressSpace::Private) refuse("an alloca outside address space 5");
-  // A kernel's frame is at address zero, but a callee must align a stricter variable at run time.
-  const u64 align = std::max<u64>(variable.getAlign().value(), 4);
-  const u64 slack = function_.kernel ? 0 : align - std::min<u64>(align, mir::kStackAlignment);
-  const u64 offset = round_up(function_.frame_bytes, align - slack) + slack;
-  const u64 end = round_up(offset + *variable.getAllocationSize(layout_), 4);
+u32 FunctionImporter::grow_frame(u64 bytes, u64 align, u64 slack) {
+  const u64 offset = round_up(function_.frame_bytes, align) + slack;
+  const u64 end = round_up(offset + bytes, 4);
   if (end > kLargestFrame) {
     module_.unit.refuse(*current_, "private variables take {} bytes, but a work-item may have {}", end, kLargestFrame);
   }
   function_.frame_bytes = end;
+  return offset;
+}
+
+Value FunctionImporter::allocate(const llvm::AllocaInst& variable) {
+  if (space_of(variable) != AddressSpace::Private) refuse("an alloca outside address space 5");
+  // A kernel's frame is at address zero, but a callee must align a stricter variable at run time.
+  const u64 align = std::max<u64>(variable.getAlign().value(), 4);
+  const u64 slack = function_.kernel ? 0 : align - std::min<u64>(align, mir::kStackAlignment);
+  const u32 offset = grow_frame(*variable.getAllocationSize(layout_), align - slack, slack);
   const Value address = emitter_.make(Op::FrameAddress, ir::kI32, {}, offset);
   return slack == 0 ? address : binary(Op::And, address, -align);
 }
 
 MemoryAccess FunctionImporter::access_to(const llvm::Value& pointer, llvm::Align align, bool is_volatile) {
+  if (space_of(pointer) > AddressSpace::Private) refuse("an access through a buffer descriptor");
   return {.space = space_of(pointer),
           .align = static_cast<u8>(std::min<u64>(align.value(), 64)),
           .is_volatile = is_volatile,

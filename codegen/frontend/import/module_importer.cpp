@@ -2,11 +2,13 @@
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/Operator.h>
 
+#include "codegen/frontend/dynamic_allocas.h"
 #include "codegen/frontend/import/function_importer.h"
 
 namespace lanewise::codegen::frontend {
@@ -15,9 +17,13 @@ namespace {
 constexpr u64 kLargestVariable = u64{1} << 31;
 
 bool writes_mode(const llvm::Instruction& instruction) {
-  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   if (call == nullptr) return false;
-  if (call->getIntrinsicID() == llvm::Intrinsic::set_rounding) return true;
+  if (const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand())) {
+    return llvm::StringRef(assembly->getAsmString()).contains_insensitive("s_setreg");
+  }
+  if (call->getIntrinsicID() == llvm::Intrinsic::set_rounding || call->getIntrinsicID() == llvm::Intrinsic::set_fpenv)
+    return true;
   return call->getIntrinsicID() == llvm::Intrinsic::amdgcn_s_setreg &&
          (llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))->getZExtValue() & 63) == isa::kHwRegMode;
 }
@@ -42,7 +48,10 @@ bool makes_calls(const llvm::Function& function) {
   });
 }
 
-ir::Module import_module(LlvmUnit& unit) { return ModuleImporter(unit).run(); }
+ir::Module import_module(LlvmUnit& unit) {
+  lower_dynamic_allocas(unit);
+  return ModuleImporter(unit).run();
+}
 
 ir::Module ModuleImporter::run() {
   llvm::Module& source = *unit.module;

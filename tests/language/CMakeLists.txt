@@ -1,0 +1,1 @@
+lanewise_tests(language USES lanewise_runtime)
