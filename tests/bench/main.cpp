@@ -83,7 +83,7 @@ experiment::Workload find_kernel(const std::string& name, std::span<const std::s
     bad_input("no kernel \"{}\"; {}", name, config::suggest(name, config::bundled_names(kKernelFolder)));
   experiment::Workload workload = experiment::read_workload(yaml::read_file(file), params);
   const auto* list = std::get_if<experiment::LaunchList>(&workload.job);
-  if (!list || list->source.extension() != ".cl") bad_input("{}: not a launch list with an OpenCL source", name);
+  if (!list || !list->source.path.ends_with(".cl")) bad_input("{}: not a launch list with an OpenCL source", name);
   return workload;
 }
 

@@ -66,11 +66,15 @@ struct PoclRun::State {
   std::vector<Owned<cl_kernel>> kernels;  // One for each launch, with its arguments set.
 
   Owned<cl_program> build() const {
-    const std::string source = read_file(list.source);
+    const std::string source = read_file(list.source.path);
     const char* text = source.c_str();
     auto program =
         make("read the source", clReleaseProgram, clCreateProgramWithSource, context.get(), 1, &text, nullptr);
-    check(clBuildProgram(program.get(), 1, &device, "", nullptr, nullptr), "build " + list.source.string());
+    std::string options;
+    for (const std::string& define : list.source.defines) options += " -D" + define;
+    for (const std::string& folder : list.source.include_paths) options += " -I" + folder;
+    for (const std::string& flag : list.source.flags) options += " " + flag;
+    check(clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr), "build " + list.source.path);
     return program;
   }
 

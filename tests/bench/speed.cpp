@@ -50,7 +50,7 @@ experiment::Expectation expect_bytes(const LaunchList& list, size_t buffer, std:
     std::memcpy(&bits, &bytes[index * size], size);
     return bits;
   };
-  return {buffer, std::move(contents), is_float ? kFloatTolerance : experiment::Tolerance{}, list.source.string()};
+  return {buffer, std::move(contents), is_float ? kFloatTolerance : experiment::Tolerance{}, list.source.path};
 }
 
 Reference run_on_pocl(const LaunchList& list, const LaunchListRun& bound) {

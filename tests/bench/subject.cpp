@@ -34,17 +34,17 @@ class SilentOutput {
   int saved_ = dup(STDOUT_FILENO);
 };
 
-std::filesystem::path source_of(const experiment::Workload& workload) {
+codegen::Source source_of(const experiment::Workload& workload) {
   if (const auto* list = std::get_if<experiment::LaunchList>(&workload.job)) return list->source;
   const std::filesystem::path& file = std::get<runtime::Program>(workload.job).file;
   if (!runtime::is_hip_source(file)) bad_input("{}: not a HIP source file", file.string());
-  return file;
+  return {.path = file};
 }
 
 }  // namespace
 
 Subject::Subject(experiment::Workload workload, const config::Config& config)
-    : workload_(std::move(workload)), device_code_{.path = source_of(workload_)} {
+    : workload_(std::move(workload)), device_code_(source_of(workload_)) {
   using codegen::Language;
   const Language language = codegen::language_of(device_code_.path);
   if (language == Language::Llvm) return;
