@@ -40,6 +40,7 @@ TraceWriter::TraceWriter(std::string path, TraceFilter filter, u64 limit_bytes, 
       filter_(std::move(filter)),
       limit_bytes_(limit_bytes),
       chip_(chip),
+      launch_slots_{{kLaunchProcess}},
       next_thread_(kFirstUnitProcess + chip.cus()) {}
 
 void TraceWriter::open() {
@@ -99,10 +100,22 @@ TraceWriter::Slot& TraceWriter::take_slot(u32 process, const stats::GroupSpan& g
   return *slot;
 }
 
+u32 TraceWriter::take_launch_thread(Cycles begin, Cycles end, std::string& events) {
+  auto slot = std::ranges::find_if(launch_slots_, [&](const Slot& other) { return other.free_at <= begin; });
+  if (slot == launch_slots_.end()) {
+    slot = launch_slots_.insert(slot, {next_thread_++});
+    events += naming("thread", kLaunchProcess, slot->thread, "launches that overlap");
+  }
+  slot->free_at = end;
+  return slot->thread;
+}
+
 void TraceWriter::end_launch(Cycles begin, Cycles end, u64 groups) {
   if (wanted_ && launches_fit_) {
-    const std::string event = slice(kernel_, "launch", kLaunchProcess, kLaunchProcess, begin, end,
-                                    fmt::format(R"("launch":{},"groups":{})", launch_, groups));
+    std::string event;
+    const u32 thread = take_launch_thread(begin, end, event);
+    event += slice(kernel_, "launch", kLaunchProcess, thread, begin, end,
+                   fmt::format(R"("launch":{},"groups":{})", launch_, groups));
     launches_fit_ = add_within(limit_bytes_, event, end, "launches");
   }
   flush();

@@ -22,6 +22,7 @@ class TraceWriter {
   // Leaves the file alone until there is something to write.
   TraceWriter(std::string path, TraceFilter filter, u64 limit_bytes, const config::Chip& chip);
 
+  // Says which launch the next calls are about. Launches that overlap take turns at this.
   void begin_launch(std::string_view kernel, u64 number);
   void add_group(const stats::GroupSpan& group);
   void end_launch(Cycles begin, Cycles end, u64 groups);
@@ -38,6 +39,7 @@ class TraceWriter {
   };
 
   void open();
+  u32 take_launch_thread(Cycles begin, Cycles end, std::string& events);
   Slot& take_slot(u32 process, const stats::GroupSpan& group, std::string& events);
   std::string slice(std::string_view name, std::string_view category, u32 process, u32 thread, Cycles begin, Cycles end,
                     std::string_view arguments) const;
@@ -59,6 +61,7 @@ class TraceWriter {
   u64 launch_ = 0;
   bool wanted_ = false;
   std::map<u32, std::vector<Slot>> slots_;  // By process.
+  std::vector<Slot> launch_slots_;
   u32 next_thread_;
 };
 

@@ -4,8 +4,8 @@ target_link_libraries(lanewise_runtime INTERFACE $<IF:${starts_quickly},lanewise
 # The cache of compiled code is keyed by it.
 target_link_options(lanewise_runtime INTERFACE LINKER:--build-id)
 
-lanewise_subfolders()
-
 # What run_program needs at run time.
 add_custom_target(lanewise_programs)
 add_dependencies(lanewise_programs lanewise_hip lanewise_opencl lanewise-hipcc)
+
+lanewise_subfolders()

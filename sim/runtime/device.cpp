@@ -1,52 +1,17 @@
 #include "sim/runtime/device.h"
 
 #include <algorithm>
-#include <cstdio>
-#include <cstring>
-#include <deque>
-#include <map>
 
 #include "isa/error.h"
-#include "isa/resources.h"
-#include "sim/config/config.h"
-#include "sim/exec/executor.h"
-#include "sim/gpu/gpu.h"
 #include "sim/runtime/compiler.h"
-#include "sim/runtime/cpu_time.h"
+#include "sim/runtime/device_state.h"
 #include "sim/runtime/launch_request.h"
-#include "sim/runtime/launch_runner.h"
-#include "sim/runtime/printf_buffer.h"
 #include "sim/stats/kernel_summary.h"
 
 namespace lanewise::runtime {
 namespace {
 
-// Work done for the host program: it is timed, and neither sees nor changes the program's floating-point state.
-class HostWork {
- public:
-  explicit HostWork(f64& total_seconds) : total_seconds_(total_seconds) {}
-  ~HostWork() { total_seconds_ += cpu_seconds() - start_; }
-  HostWork(const HostWork&) = delete;
-  HostWork& operator=(const HostWork&) = delete;
-
- private:
-  exec::FloatScope float_scope_;
-  f64& total_seconds_;
-  f64 start_ = cpu_seconds();
-};
-
-struct Allocation {
-  u64 bytes = 0;  // As asked for, without the rest of the page.
-  u64 number = 0;
-};
-
-struct LoadedModule {
-  LoadedModule(std::string name, isa::CodeObject code, exec::DeviceMemory& memory, u32 wave_size)
-      : program(std::move(code), memory, wave_size), module{std::move(name), program.object(), program.base()} {}
-
-  exec::Program program;
-  Module module;
-};
+constexpr u64 kPollMicroseconds = 1;
 
 codegen::Source source_in_memory(std::span<const u8> bytes, std::string_view name, codegen::Language language) {
   return {.path = std::string(name), .contents = std::string(bytes.begin(), bytes.end()), .language = language};
@@ -71,61 +36,30 @@ const isa::Kernel& Module::kernel(std::string_view kernel_name) const {
   return *match;
 }
 
-struct Device::State {
-  State(const config::Config& configuration, const RunOptions& run_options)
-      : config(configuration),
-        options(run_options),
-        target(config::target_of(config.machine)),
-        memory(config.machine.hbm.size_bytes),
-        runner(config, options) {}
+Device::State::State(const config::Config& configuration, const RunOptions& run_options)
+    : config(configuration),
+      options(run_options),
+      target(config::target_of(config.machine)),
+      memory(config.machine.hbm.size_bytes),
+      runner(config, options),
+      services(memory, config.machine.gpu.cus() * target.simds_per_cu * target.wave_slots_per_simd),
+      queue(runner, [this](const Work::Kernel& work) { return prepare(*work.module, *work.kernel, work.launch); }) {}
 
-  const Module& load(const codegen::Source& source) {
-    const HostWork work(host.compile_seconds);
-    return modules.emplace_back(source.path, compile_for(config, source), memory, target.wave_size).module;
-  }
+const Module& Device::State::load(const codegen::Source& source) {
+  const HostWork work(host.compile_seconds);
+  return modules.emplace_back(source.path, compile_for(config, source), memory, target.wave_size).module;
+}
 
-  const exec::Program& program_of(const Module& module) const {
-    for (const LoadedModule& loaded : modules) {
-      if (&loaded.module == &module) return loaded.program;
-    }
-    internal_error("{} was loaded on another device", module.name);
-  }
-
-  Address empty_printf_buffer() {
-    if (printf_buffer == 0) printf_buffer = memory.allocate(kPrintfBufferBytes);
-    reset_printf_buffer(memory.view(printf_buffer, kPrintfBufferBytes));
-    return printf_buffer;
-  }
-
-  void print_from(const Module& module, const isa::Kernel& kernel) const {
-    try {
-      const std::string text =
-          format_printf_buffer(memory.view(printf_buffer, kPrintfBufferBytes), module.code.printf_formats);
-      std::fwrite(text.data(), 1, text.size(), stdout);
-    } catch (const Error& error) {
-      throw Error(error.kind(), fmt::format("{}: {}: {}", module.name, stats::source_name(kernel.name), error.what()));
-    }
-  }
-
-  void dump(Address address, const Allocation& allocation) const {
-    if (config.sim.dump_buffers.empty()) return;
-    const std::filesystem::path folder = config.sim.dump_buffers;
-    write_file(folder / fmt::format("buffer-{}.bin", allocation.number), memory.view(address, allocation.bytes));
-  }
-
-  config::Config config;
-  RunOptions options;
-  isa::Target target;
-  exec::DeviceMemory memory;
-  std::deque<LoadedModule> modules;
-  std::map<Address, Allocation> allocations;
-  u64 allocations_made = 0;
-  Address printf_buffer = 0;
-  u64 launches = 0;
-  LaunchRunner runner;
-  stats::HostResult host;
-  std::vector<f64> intervals_us;
-};
+std::unique_ptr<ServedLaunch> Device::State::prepare(const Module& module, const isa::Kernel& kernel,
+                                                     const Launch& launch) {
+  const auto loaded = std::ranges::find(modules, &module, [](const LoadedModule& each) { return &each.module; });
+  if (loaded == modules.end()) internal_error("{} was loaded on another device", module.name);
+  exec::LaunchRequest request = make_request(kernel, launch, target);
+  request.dispatch_id = launches++;
+  request.dynamic_stack_bytes = launch.stack_bytes.value_or(config.codegen.stack_bytes);
+  request.check = options.check;
+  return std::make_unique<ServedLaunch>(services, module.name, loaded->program, std::move(request));
+}
 
 Device::Device(const config::Config& config, const RunOptions& options) {
   f64 seconds = 0;
@@ -158,115 +92,64 @@ Buffer Device::symbol(const Module& module, std::string_view name) const {
   return {module.base + symbol->offset, symbol->bytes};
 }
 
-Address Device::allocate(u64 bytes, u64 page_bytes) {
-  bytes = std::max<u64>(bytes, 1);
-  const Address address = state_->memory.allocate(bytes > free_bytes() ? bytes : round_up(bytes, page_bytes));
-  state_->allocations[address] = {.bytes = bytes, .number = state_->allocations_made++};
-  return address;
-}
-
-void Device::free(Address address) {
-  const auto allocation = state_->allocations.extract(address);
-  if (!allocation) fault("cannot free {:#x}: no allocation starts there", address);
-  state_->dump(address, allocation.mapped());
-  state_->memory.release(address);
-}
-
-u64 Device::free_bytes() const { return state_->memory.capacity_bytes() - state_->memory.allocated_bytes(); }
-
-bool Device::owns(Address address) const { return state_->memory.owns(address); }
-
-bool Device::shares_host_addresses() const { return state_->memory.shares_host_addresses(); }
-
-std::optional<Buffer> Device::buffer_at(Address address) const {
-  const auto mapped = state_->memory.allocation_at(address);
-  if (!mapped) return std::nullopt;
-  const auto asked = state_->allocations.find(mapped->address);
-  const Buffer buffer = {mapped->address, asked != state_->allocations.end() ? asked->second.bytes : mapped->bytes};
-  return address - buffer.address < buffer.bytes ? std::optional(buffer) : std::nullopt;
-}
-
-void Device::write(Address to, std::span<const u8> from) {
-  if (from.empty()) return;
-  std::memmove(view(to, from.size()).data(), from.data(), from.size());
-  spend({.kind = Transfer::Kind::ToDevice, .to = to, .bytes = from.size()});
-}
-
-void Device::read(Address from, std::span<u8> to) const {
-  if (to.empty()) return;
-  std::memmove(to.data(), view(from, to.size()).data(), to.size());
-  spend({.kind = Transfer::Kind::FromDevice, .from = from, .bytes = to.size()});
-}
-
-void Device::copy(Address to, Address from, u64 bytes) {
-  if (bytes == 0) return;
-  std::memmove(view(to, bytes).data(), view(from, bytes).data(), bytes);
-  spend({.kind = Transfer::Kind::WithinDevice, .to = to, .from = from, .bytes = bytes});
-}
-
-void Device::fill(Address to, u64 bytes, std::span<const u8> pattern) {
-  if (bytes == 0) return;
-  if (pattern.empty() || bytes % pattern.size() != 0) {
-    bad_input("cannot fill {} bytes with a pattern of {}", bytes, pattern.size());
-  }
-  u8* start = view(to, bytes).data();
-  std::ranges::copy(pattern, start);
-  for (u64 done = pattern.size(); done < bytes; done *= 2)
-    std::memcpy(start + done, start, std::min(done, bytes - done));
-  spend({.kind = Transfer::Kind::Fill, .to = to, .bytes = bytes});
-}
-
-// Stricter than a kernel's accesses, which may run on to the end of a page.
-std::span<u8> Device::view(Address address, u64 bytes) const {
-  const std::optional<Buffer> buffer = buffer_at(address);
-  if (!buffer) fault("no buffer holds address {:#x}", address);
-  const u64 offset = address - buffer->address;
-  if (bytes > buffer->bytes - offset) {
-    fault("{} bytes from offset {} run past the end of a buffer of {} bytes", bytes, offset, buffer->bytes);
-  }
-  return state_->memory.view(address, bytes);
-}
-
-void Device::spend(const Transfer& transfer) const {
-  if (!state_->runner.gpu()) return;
-  const HostWork work(state_->host.simulation_seconds);
-  gpu::Gpu& gpu = *state_->runner.gpu();
-  switch (transfer.kind) {
-    case Transfer::Kind::ToDevice: return gpu.copy_to_device(transfer.to, transfer.bytes);
-    case Transfer::Kind::FromDevice: return gpu.copy_from_device(transfer.bytes);
-    case Transfer::Kind::WithinDevice: return gpu.copy_within_device(transfer.to, transfer.from, transfer.bytes);
-    case Transfer::Kind::Fill: return gpu.fill(transfer.to, transfer.bytes);
-  }
-}
-
 void Device::validate(const isa::Kernel& kernel, const Launch& launch) const {
   make_request(kernel, launch, state_->target);
 }
 
 void Device::launch(const Module& module, const isa::Kernel& kernel, const Launch& launch) {
-  State& state = *state_;
-  const HostWork work(state.host.simulation_seconds);
-  exec::LaunchRequest request = make_request(kernel, launch, state.target);
-  request.dispatch_id = state.launches++;
-  request.check = state.options.check;
-  const bool prints = !module.code.printf_formats.empty();
-  if (prints) request.hidden_buffers["hidden_printf_buffer"] = state.empty_printf_buffer();
-  state.runner.run(exec::Launch(state.program_of(module), std::move(request)));
-  if (prints) state.print_from(module, kernel);
+  validate(kernel, launch);
+  state_->run_alone({Work::Kernel{&module, &kernel, launch}});
 }
 
 f64 Device::record_event() {
-  const HostWork work(state_->host.simulation_seconds);
-  return state_->runner.gpu() ? state_->runner.gpu()->record_event() : 0;
+  state_->run_alone({Work::Event{}});
+  return now_seconds();
 }
 
-void Device::note_interval(f64 seconds) { state_->intervals_us.push_back(seconds * 1e6); }
+void Device::State::wait_if_busy() {
+  if (queue.is_empty()) return;
+  const HostWork work(host.simulation_seconds);
+  queue.wait_for_all();
+}
+
+void Device::State::run_alone(Work work) {
+  wait_if_busy();
+  const HostWork host_work(host.simulation_seconds);
+  queue.wait(queue.add(std::move(work)));
+}
+
+WorkId Device::queue(Work work) {
+  const auto* transfer = std::get_if<Transfer>(&work.what);
+  if (transfer != nullptr && owns(transfer->to)) state_->memory.expect_writes(transfer->to, transfer->bytes);
+  return state_->queue.add(std::move(work));
+}
+
+bool Device::overlaps_work() const { return state_->runner.can_overlap(); }
+
+bool Device::is_done(WorkId id) const { return state_->queue.is_done(id); }
+
+bool Device::is_idle() const { return state_->queue.is_empty(); }
+
+void Device::wait(WorkId id) {
+  const HostWork work(state_->host.simulation_seconds);
+  state_->queue.wait(id);
+}
+
+void Device::wait_for_all() { state_->wait_if_busy(); }
+
+void Device::run_until_done_or_gated(WorkId id) {
+  const HostWork work(state_->host.simulation_seconds);
+  state_->queue.run_until_done_or_gated(id);
+}
+
+void Device::poll() {
+  const HostWork work(state_->host.simulation_seconds);
+  state_->queue.run_for(kPollMicroseconds * state_->config.machine.gpu.clock_mhz);
+}
 
 f64 Device::now_seconds() const { return state_->runner.gpu() != nullptr ? state_->runner.gpu()->now_seconds() : 0; }
 
-void Device::dump_buffers() const {
-  for (const auto& [address, allocation] : state_->allocations) state_->dump(address, allocation);
-}
+void Device::note_interval(f64 seconds) { state_->intervals_us.push_back(seconds * 1e6); }
 
 stats::Result Device::result() const {
   const exec::FloatScope float_scope;

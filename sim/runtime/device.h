@@ -3,15 +3,18 @@
 
 #include <array>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "isa/code_object.h"
 #include "isa/types.h"
+#include "sim/gpu/operation.h"
 #include "sim/runtime/run_options.h"
 #include "sim/stats/result.h"
 
@@ -42,21 +45,15 @@ struct Buffer {
   u64 bytes = 0;
 };
 
-struct Transfer {
-  enum class Kind : u8 { ToDevice, FromDevice, WithinDevice, Fill };
-
-  Kind kind = Kind::ToDevice;
-  Address to = 0;
-  Address from = 0;
-  u64 bytes = 0;
-};
+using gpu::Transfer;
 
 struct Launch {
   std::array<u32, 3> grid = {1, 1, 1};  // In work-items; the last work-group may be partial.
   std::array<u32, 3> group = {1, 1, 1};
   std::array<u64, 3> global_offset = {};
   u32 dimensions = 1;
-  u32 dynamic_lds_bytes = 0;  // HIP's `extern __shared__`.
+  u32 dynamic_lds_bytes = 0;       // HIP's `extern __shared__`.
+  std::optional<u32> stack_bytes;  // For a kernel that recurses, in place of codegen.stack_bytes.
 
   // The bytes of each of the kernel's explicit arguments. An OpenCL `local` pointer takes its size in bytes, as a u32.
   std::vector<std::vector<u8>> args;
@@ -64,6 +61,30 @@ struct Launch {
 
 // The arguments that a launch must give: the kernel's, without the hidden ones.
 std::span<const isa::KernelArg> explicit_args(const isa::Kernel& kernel);
+
+// Names queued work. Ids count up from 1, and 0 stands for work that is done.
+using WorkId = u64;
+
+// Something for the device to do once other work is done.
+struct Work {
+  struct Marker {};  // Takes no time.
+  struct Event {};   // Takes the time of recording one.
+  struct Kernel {
+    const Module* module = nullptr;
+    const isa::Kernel* kernel = nullptr;
+    Launch launch;
+  };
+  // Takes no simulated time, but ends only when `is_open` says so. That is asked again and again, and may use the
+  // device.
+  struct Gate {
+    std::function<bool()> is_open;
+  };
+
+  std::variant<Marker, Event, Kernel, Transfer, Gate> what;
+  std::vector<WorkId> after;
+  std::function<void()> on_start;
+  std::function<void()> on_end;  // A transfer moves its bytes here.
+};
 
 class Device {
  public:
@@ -87,6 +108,8 @@ class Device {
   bool shares_host_addresses() const;  // Whether a device address is also a host pointer to the same bytes.
   std::optional<Buffer> buffer_at(Address address) const;  // The allocation or loaded module that holds it.
 
+  // The calls that take simulated time come in two kinds. These block, and first wait for all queued work.
+
   // Each range must lie within one buffer.
   void write(Address to, std::span<const u8> from);
   void read(Address from, std::span<u8> to) const;
@@ -107,6 +130,17 @@ class Device {
   f64 record_event();
   f64 now_seconds() const;
   void note_interval(f64 seconds);  // The program has asked for this time between two events.
+
+  // Queued work runs only inside the calls below, so its order and timing depend on nothing but the order of the calls.
+  // All that is ready runs at once, unless the run is functional or sampled.
+  WorkId queue(Work work);
+  bool overlaps_work() const;
+  bool is_done(WorkId id) const;
+  bool is_idle() const;
+  void wait(WorkId id);
+  void wait_for_all();
+  void run_until_done_or_gated(WorkId id);
+  void poll();  // Runs for the time that a host takes to ask whether work is done.
 
   // With sim.dump_buffers set, a buffer goes to a file when it is freed. This writes those that are still allocated.
   void dump_buffers() const;

@@ -15,7 +15,7 @@ LaunchRunner::LaunchRunner(const config::Config& config, const RunOptions& optio
   gpu::GpuOptions gpu_options{.max_cycles = config.sim.max_cycles, .progress = show, .threads = &threads_};
   if (const TraceRequest& request = options.trace; !request.path.empty()) {
     trace_.emplace(request.path, report::parse_trace_filter(request.filter), request.limit_bytes, config.machine.gpu);
-    gpu_options.observe_group = [this](const stats::GroupSpan& group) { trace_->add_group(group); };
+    gpu_options.observe_group = [this](const stats::GroupSpan& group) { trace_group(group); };
   }
   gpu_.emplace(config.machine, gpu_options);
   if (options.sample) sampler_.emplace(config.machine, *gpu_, std::move(gpu_options));

@@ -1,6 +1,7 @@
 // Runs launches in the way that the run's options ask for, and logs, traces and shows their progress.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "sim/config/config.h"
@@ -24,6 +25,10 @@ class LaunchRunner {
   LaunchRunner(const LaunchRunner&) = delete;
   LaunchRunner& operator=(const LaunchRunner&) = delete;
 
+  // For when can_overlap(). `advance` is the Gpu's, and logs a launch that it reports as finished.
+  gpu::Ticket start(const exec::Launch& launch);
+  std::optional<gpu::Finished> advance(Cycles until);
+
   // Runs a launch that has the chip to itself, to its end.
   void run(const exec::Launch& launch);
 
@@ -40,12 +45,21 @@ class LaunchRunner {
   stats::Execution run_traced(const exec::Launch& launch);
   void show_progress(u64 finished_groups);
 
+  struct Started {
+    const exec::Launch* launch = nullptr;
+    KernelLog* log = nullptr;
+  };
+
+  void finish(const Started& started, const gpu::Finished& finished);
+  void trace_group(const stats::GroupSpan& group);
+
   const config::Config& config_;
   exec::ThreadPool threads_;
   LaunchLog log_;
   report::ProgressLine progress_;
   KernelLog* running_ = nullptr;
   u64 running_groups_ = 0;
+  std::map<gpu::Ticket, Started> started_;
   std::optional<report::TraceWriter> trace_;
   std::optional<gpu::Gpu> gpu_;
   std::optional<sampling::Sampler> sampler_;

@@ -97,12 +97,7 @@ std::string format_with_hash(u64 hash, std::span<const std::string> formats) {
   fault("a printf record is damaged: it names no format");
 }
 
-std::string format_record(Reader& records, std::span<const std::string> formats) {
-  const u32 control = records.number<u32>();
-  Reader record(records.take(u64{control >> 2} - sizeof control));
-  const std::string format =
-      (control & kConstantFormat) != 0 ? format_with_hash(record.number<u64>(), formats) : record.text();
-
+std::string fill_in(std::string_view format, Reader& record) {
   std::string text;
   std::string_view rest = format;
   for (size_t percent = rest.find('%'); percent != std::string_view::npos; percent = rest.find('%')) {
@@ -113,12 +108,26 @@ std::string format_record(Reader& records, std::span<const std::string> formats)
   return text.append(rest);
 }
 
+std::string format_record(Reader& records, std::span<const std::string> formats) {
+  const u32 control = records.number<u32>();
+  Reader record(records.take(u64{control >> 2} - sizeof control));
+  const std::string format =
+      (control & kConstantFormat) != 0 ? format_with_hash(record.number<u64>(), formats) : record.text();
+  return fill_in(format, record);
+}
+
 }  // namespace
 
 void reset_printf_buffer(std::span<u8> buffer) {
   const std::array<u32, 2> header = {0, static_cast<u32>(buffer.size() - kAssertionBytes)};
   std::ranges::fill(buffer.last(kAssertionBytes), 0);
   std::memcpy(buffer.data(), header.data(), kHeaderBytes);
+}
+
+std::string format_printf_message(std::span<const u8> message) {
+  Reader reader(message);
+  const std::string format = reader.text();
+  return fill_in(format, reader);
 }
 
 std::string format_printf_buffer(std::span<const u8> buffer, std::span<const std::string> formats) {

@@ -12,6 +12,9 @@ inline constexpr u32 kPrintfBufferBytes = 16 << 20;
 
 void reset_printf_buffer(std::span<u8> buffer);
 
+// A HIP format and then its arguments, as hostcall sends them.
+std::string format_printf_message(std::span<const u8> message);
+
 // `formats` are the code object's. Throws if a record is damaged, or if the buffer may have been too small.
 std::string format_printf_buffer(std::span<const u8> buffer, std::span<const std::string> formats);
 

@@ -12,6 +12,7 @@
 #include "sim/runtime/cache.h"
 #include "sim/runtime/dependencies.h"
 #include "sim/runtime/fat_binary.h"
+#include "sim/runtime/hip_libraries.h"
 #include "sim/runtime/hip_source.h"
 #include "sim/runtime/run_folder.h"
 
@@ -99,6 +100,7 @@ ProgramRun run_program(const Program& program, const config::Config& config, con
   }
   command.arguments.insert(command.arguments.end(), program.args.begin(), program.args.end());
   select_opencl_driver(command, temporary / "vendors");
+  select_hip_libraries(command, temporary / "lib");
 
   const RunFolder folder(temporary.path());
   folder.write_request(config, options);

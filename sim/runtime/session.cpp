@@ -110,6 +110,12 @@ Device& device() {
   return process.device.emplace(configuration, process.folder->options());
 }
 
+void step_aside(llvm::function_ref<void()> wait) {
+  process.mutex.unlock();
+  wait();
+  process.mutex.lock();
+}
+
 void say_once(const std::string& message) {
   if (process.messages_shown.insert(message).second) say(message);
 }

@@ -23,6 +23,9 @@ const config::Config& config();
 // Made at first use. One process of a run may have a device; any number may read the configuration.
 Device& device();
 
+// Lets other threads enter while `wait` runs.
+void step_aside(llvm::function_ref<void()> wait);
+
 // Prints "lanewise: MESSAGE" on stderr, unless it has before.
 void say_once(const std::string& message);
 

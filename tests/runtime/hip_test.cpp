@@ -21,8 +21,8 @@ TEST_P(HipScenario, PassesItsOwnChecksWithBothBackends) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Hip, HipScenario,
-                         testing::Values("copies", "copies_2d", "launches", "variables", "rounding_mode", "threads",
-                                         "device_calls"),
+                         testing::Values("copies", "copies_2d", "copies_3d", "registered_memory", "block_sizes",
+                                         "launches", "variables", "rounding_mode", "threads", "device_calls"),
                          [](const auto& scenario) { return scenario.param; });
 
 TEST(Hip, ResultListsKernelsInOrderOfFirstLaunch) {
@@ -119,7 +119,7 @@ TEST(Hip, SignalIsNamed) {
 TEST(Hip, ProgramWithoutOurLibraryIsBadInput) {
   const CapturedRun run = run_captured({"/bin/true"}, {});
   EXPECT_EQ(run.exit_status, 2);
-  EXPECT_THAT(run.errors, HasSubstr("lanewise-hipcc"));
+  EXPECT_THAT(run.errors, HasSubstr("no call to Lanewise"));
 }
 
 TEST(Hip, SourceErrorSaysWhere) {
@@ -128,6 +128,34 @@ TEST(Hip, SourceErrorSaysWhere) {
   const CapturedRun run = run_captured({folder / "broken.hip"}, {});
   EXPECT_EQ(run.exit_status, 2);
   EXPECT_THAT(run.errors, HasSubstr("broken.hip:2"));
+}
+
+TEST(Hip, LoadsModulesOfBitcodeBundlesAndCodeObjects) {
+  const TemporaryFolder folder;
+  const std::string source = "tests/runtime/programs/module.hip", module = folder / "module";
+  setenv("MODULE", module.c_str(), 1);
+  const std::vector<std::string> clang = {llvm_tool("clang++"), "-O2",       "--offload-arch=gfx942",
+                                          "-nogpulib",          "-nogpuinc", "--offload-device-only"};
+  std::vector<std::string> bare = clang;
+  bare.emplace_back("--no-gpu-bundle-output");
+  for (std::vector<std::string> build : {{install_root() / "bin/lanewise-hipcc", "--genco"}, clang, bare}) {
+    build.insert(build.end(), {source, "-o", module});
+    const ProcessResult built = run_process({build});
+    ASSERT_TRUE(built.succeeded()) << built.errors;
+    const CapturedRun run = scenario("modules");
+    EXPECT_EQ(run.exit_status, 0) << testing::PrintToString(build) << run.output << run.errors;
+  }
+}
+
+TEST(Hipcc, RelocatableCodeUsesAnotherFilesFunctionsAndVariables) {
+  const TemporaryFolder folder;
+  const std::string program = folder / "linked";
+  const ProcessResult built =
+      run_process({{install_root() / "bin/lanewise-hipcc", "-fgpu-rdc", "tests/runtime/programs/caller.hip",
+                    "tests/runtime/programs/callee.hip", "-o", program}});
+  ASSERT_TRUE(built.succeeded()) << built.errors;
+  const CapturedRun run = run_captured({program}, {});
+  EXPECT_EQ(run.output, "43\n") << run.errors;
 }
 
 TEST(Hipcc, BuildsAProgramOfTwoFilesThatRunsDirectlyAndAtAnyWaveSize) {

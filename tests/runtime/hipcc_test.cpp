@@ -1,3 +1,4 @@
+#include "isa/process.h"
 #include "sim/runtime/dependencies.h"
 #include "sim/runtime/fat_binary.h"
 #include "sim/runtime/hipcc/build.h"
@@ -28,7 +29,7 @@ TEST(Hipcc, RefusesByName) {
   EXPECT_THAT(refusal({}), HasSubstr("no input files"));
   EXPECT_THAT(refusal({"k.hip", "-o"}), HasSubstr("-o needs a value"));
   EXPECT_THAT(refusal({"k.hip", "--offload-arch=gfx90a"}), HasSubstr("gfx90a"));
-  EXPECT_THAT(refusal({"k.hip", "-fgpu-rdc"}), HasSubstr("-fgpu-rdc is not supported"));
+  EXPECT_THAT(refusal({"k.hip", "-S"}), HasSubstr("-S is not supported"));
   EXPECT_THAT(refusal({"-c", "a.hip", "b.hip", "-o", "a.o"}), HasSubstr("-o names one file"));
   EXPECT_THAT(refusal({"missing.hip"}), HasSubstr("missing.hip: cannot read"));
 }
@@ -50,6 +51,42 @@ TEST(FatBinary, GivesTheBitcodeForTheWaveSize) {
   EXPECT_TRUE(depends_on_wave_size(some));
   EXPECT_THAT(error_from([&] { read_fat_binary(some.data(), 16); }),
               HasSubstr("k.hip: there is nothing for gfx942 with 16"));
+}
+
+// Has clang's own tool bundle one text for each target: the target's name.
+std::string bundle_for(const Words& targets, bool compress = false) {
+  const TemporaryFolder folder;
+  std::string ids = "--targets=host-x86_64-unknown-linux-gnu";
+  Words words = {llvm_tool("clang-offload-bundler"), "--type=o", "--input=/dev/null", "--output=out"};
+  for (const std::string& target : targets) {
+    write_file(folder / target, target);
+    ids += ",hipv4-amdgcn-amd-amdhsa--" + target;
+    words.push_back("--input=" + target);
+  }
+  words.push_back(ids);
+  if (compress) words.emplace_back("--compress");
+  const ProcessResult result = run_process({.arguments = words, .folder = folder.path()});
+  EXPECT_TRUE(result.succeeded()) << result.errors;
+  return read_file(folder / "out");
+}
+
+std::string code_in(std::string_view bundle) { return read_fat_binary(bundle, 64, "app").bytes; }
+
+TEST(FatBinary, ChoosesAmongTargets) {
+  EXPECT_EQ(code_in(bundle_for({"gfx90a", "gfx942:sramecc+:xnack+", "gfx942:sramecc+:xnack-"})),
+            "gfx942:sramecc+:xnack-");
+  EXPECT_EQ(code_in(bundle_for({"gfx1100", "gfx942:xnack+"}, true)), "gfx942:xnack+");
+  EXPECT_THAT(error_from([] { code_in(bundle_for({"gfx90a", "gfx940"})); }),
+              HasSubstr("app: there is no code for gfx942, only for gfx90a, gfx940"));
+}
+
+TEST(FatBinary, RefusesABundleThatIsCutShortAnywhere) {
+  for (const bool compress : {false, true}) {
+    const std::string whole = bundle_for({"gfx942"}, compress);
+    for (size_t size = 0; size < whole.size(); ++size) {
+      EXPECT_THAT(error_from([&] { code_in(whole.substr(0, size)); }), testing::StartsWith("app: ")) << size;
+    }
+  }
 }
 
 TEST(Dependencies, UndoesMakesEscapes) {

@@ -1,119 +1,31 @@
-// HIP's calls that choose and describe the device. There is one, and the configuration gives its figures.
+// HIP's calls that choose, set up and reset the device. There is one.
 #include <hip/hip_version.h>
 
-#include <cstdio>
-#include <limits>
-
+#include "sim/runtime/hip/ordering.h"
 #include "sim/runtime/hip/registry.h"
+#include "sim/runtime/printf_buffer.h"
 
 namespace lanewise::runtime::hip {
 namespace {
 
-constexpr int kMaxInt = std::numeric_limits<int>::max();
-constexpr int kHbmChannelBits = 64;
+constexpr int kHip6Version = 6'03'00000;
+constexpr int kLimitStackSize = 0;  // HIP 5.2's header lacks it.
+constexpr u64 kMaxStackBytes = 128 << 10;
 
-int clamp_to_int(u64 value) { return std::min<u64>(value, kMaxInt); }
+// There is one context, however many the program makes.
+char the_context;
+hipCtx_t context() { return reinterpret_cast<hipCtx_t>(&the_context); }
 
-constexpr hipDeviceArch_t kFeatures = {.hasGlobalInt32Atomics = 1,
-                                       .hasGlobalFloatAtomicExch = 1,
-                                       .hasSharedInt32Atomics = 1,
-                                       .hasSharedFloatAtomicExch = 1,
-                                       .hasFloatAtomicAdd = 1,
-                                       .hasGlobalInt64Atomics = 1,
-                                       .hasSharedInt64Atomics = 1,
-                                       .hasDoubles = 1,
-                                       .hasWarpVote = 1,
-                                       .hasWarpBallot = 1,
-                                       .hasWarpShuffle = 1,
-                                       .hasThreadFenceSystem = 1,
-                                       .has3dGrid = 1};
-
-hipDeviceProp_t properties_of(const Session& session, int ordinal) {
-  check_device(ordinal);
-  const config::Machine& machine = session.config.machine;
-  const isa::Target target = config::target_of(machine);
-  const int group_limit = isa::kMaxGroupSize;
-  const int clock_khz = clamp_to_int(u64{machine.gpu.clock_mhz} * 1000);
-  const int bus_bits = machine.hbm.channels * kHbmChannelBits;
-  hipDeviceProp_t properties = {
-      .totalGlobalMem = machine.hbm.size_bytes,
-      .sharedMemPerBlock = target.lds_bytes_per_cu,
-      .regsPerBlock = clamp_to_int(u64{target.vgprs_per_simd} * target.simds_per_cu * target.wave_size),
-      .warpSize = clamp_to_int(target.wave_size),
-      .maxThreadsPerBlock = group_limit,
-      .maxThreadsDim = {group_limit, group_limit, group_limit},
-      .maxGridSize = {kMaxInt, kMaxInt, kMaxInt},
-      .clockRate = clock_khz,
-      // Programs take the peak bandwidth to be two transfers of the bus a clock.
-      .memoryClockRate = clamp_to_int(machine.hbm.gigabytes_per_second * 1e6 * 8 / bus_bits / 2),
-      .memoryBusWidth = bus_bits,
-      .totalConstMem = kMaxInt,
-      .major = 9,
-      .minor = 4,
-      .multiProcessorCount = clamp_to_int(machine.gpu.cus()),
-      .l2CacheSize = clamp_to_int(machine.l2.size_bytes),
-      .maxThreadsPerMultiProcessor = clamp_to_int(target.wave_slots_per_simd * target.simds_per_cu * target.wave_size),
-      .clockInstructionRate = clock_khz,
-      .arch = kFeatures,
-      .maxSharedMemoryPerMultiProcessor = target.lds_bytes_per_cu,
-      .canMapHostMemory = 1,
-      .gcnArch = 942,
-      .gcnArchName = "gfx942",
-      .memPitch = kMaxInt,
-      .isLargeBar = 1,
-      .managedMemory = 1,
-      .directManagedMemAccessFromHost = 1,
-      .concurrentManagedAccess = 1};
-  std::snprintf(properties.name, sizeof properties.name, "Lanewise %s", session.config.name.c_str());
-  return properties;
+void check_context(hipCtx_t handle) {
+  if (handle != context()) refuse(hipErrorInvalidContext, "the context does not exist");
 }
 
-u64 attribute_of(const hipDeviceProp_t& device, hipDeviceAttribute_t attribute) {
-  switch (attribute) {
-    case hipDeviceAttributeCanMapHostMemory: return device.canMapHostMemory;
-    case hipDeviceAttributeClockInstructionRate: return device.clockInstructionRate;
-    case hipDeviceAttributeClockRate: return device.clockRate;
-    case hipDeviceAttributeComputeCapabilityMajor: return device.major;
-    case hipDeviceAttributeComputeCapabilityMinor: return device.minor;
-    case hipDeviceAttributeComputeMode: return device.computeMode;
-    case hipDeviceAttributeConcurrentKernels: return device.concurrentKernels;
-    case hipDeviceAttributeConcurrentManagedAccess: return device.concurrentManagedAccess;
-    case hipDeviceAttributeCooperativeLaunch: return device.cooperativeLaunch;
-    case hipDeviceAttributeCooperativeMultiDeviceLaunch: return device.cooperativeMultiDeviceLaunch;
-    case hipDeviceAttributeDirectManagedMemAccessFromHost: return device.directManagedMemAccessFromHost;
-    case hipDeviceAttributeEccEnabled: return device.ECCEnabled;
-    case hipDeviceAttributeGcnArch: return device.gcnArch;
-    case hipDeviceAttributeIntegrated: return device.integrated;
-    case hipDeviceAttributeIsLargeBar: return device.isLargeBar;
-    case hipDeviceAttributeIsMultiGpuBoard: return device.isMultiGpuBoard;
-    case hipDeviceAttributeKernelExecTimeout: return device.kernelExecTimeoutEnabled;
-    case hipDeviceAttributeL2CacheSize: return device.l2CacheSize;
-    case hipDeviceAttributeManagedMemory: return device.managedMemory;
-    case hipDeviceAttributeMaxBlockDimX:
-    case hipDeviceAttributeMaxBlockDimY:
-    case hipDeviceAttributeMaxBlockDimZ:
-    case hipDeviceAttributeMaxThreadsPerBlock: return device.maxThreadsPerBlock;
-    case hipDeviceAttributeMaxGridDimX:
-    case hipDeviceAttributeMaxGridDimY:
-    case hipDeviceAttributeMaxGridDimZ: return device.maxGridSize[0];
-    case hipDeviceAttributeMaxPitch: return device.memPitch;
-    case hipDeviceAttributeMaxRegistersPerBlock:
-    case hipDeviceAttributeMaxRegistersPerMultiprocessor: return device.regsPerBlock;
-    case hipDeviceAttributeMaxSharedMemoryPerBlock:
-    case hipDeviceAttributeMaxSharedMemoryPerMultiprocessor:
-    case hipDeviceAttributeSharedMemPerBlockOptin:
-    case hipDeviceAttributeSharedMemPerMultiprocessor: return device.sharedMemPerBlock;
-    case hipDeviceAttributeMaxThreadsPerMultiProcessor: return device.maxThreadsPerMultiProcessor;
-    case hipDeviceAttributeMemoryBusWidth: return device.memoryBusWidth;
-    case hipDeviceAttributeMemoryClockRate: return device.memoryClockRate;
-    case hipDeviceAttributeMultiprocessorCount:
-    case hipDeviceAttributePhysicalMultiProcessorCount: return device.multiProcessorCount;
-    case hipDeviceAttributePageableMemoryAccess: return device.pageableMemoryAccess;
-    case hipDeviceAttributePciBusId: return device.pciBusID;
-    case hipDeviceAttributePciDeviceId: return device.pciDeviceID;
-    case hipDeviceAttributeTotalConstantMemory: return device.totalConstMem;
-    case hipDeviceAttributeWarpSize: return device.warpSize;
-    default: refuse(hipErrorNotSupported, "Lanewise does not support attribute {}", static_cast<int>(attribute));
+u64 limit_of(const Session& session, int limit) {
+  switch (limit) {
+    case kLimitStackSize: return session.stack_bytes.value_or(session.config.codegen.stack_bytes);
+    case hipLimitPrintfFifoSize: return kPrintfBufferBytes;
+    case hipLimitMallocHeapSize: return session.config.machine.hbm.size_bytes;
+    default: refuse(hipErrorUnsupportedLimit, "there is no limit {}", limit);
   }
 }
 
@@ -130,7 +42,7 @@ hipError_t hipInit(unsigned /*flags*/) {
 }
 
 hipError_t hipRuntimeGetVersion(int* version) {
-  return call([&](Session&) { required(version) = HIP_VERSION; });
+  return call([&](Session&) { required(version) = kMajorVersion == 5 ? HIP_VERSION : kHip6Version; });
 }
 
 hipError_t hipDriverGetVersion(int* version) { return hipRuntimeGetVersion(version); }
@@ -154,41 +66,97 @@ hipError_t hipDeviceGet(hipDevice_t* device, int ordinal) {
   });
 }
 
-hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int ordinal) {
-  return call([&](Session& session) { required(properties) = properties_of(session, ordinal); });
-}
-
-hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int ordinal) {
-  return call([&](Session& session) { required(value) = attribute_of(properties_of(session, ordinal), attribute); });
-}
-
-hipError_t hipDeviceGetName(char* name, int size, hipDevice_t device) {
-  return call([&](Session& session) {
-    std::snprintf(&required(name), std::max(size, 0), "%s", properties_of(session, device).name);
-  });
-}
-
-hipError_t hipDeviceTotalMem(size_t* bytes, hipDevice_t device) {
-  return call([&](Session& session) { required(bytes) = properties_of(session, device).totalGlobalMem; });
-}
-
 hipError_t hipDeviceSynchronize() {
-  return call([](Session&) {});
+  return call([](Session& session) { wait_for_all(session); });
 }
 
 hipError_t hipDeviceReset() {
   return call([](Session& session) {
-    for (const auto& [address, kind] : std::exchange(session.allocations, {})) session.device.free(address);
+    wait_for_all(session);
+    std::erase_if(session.allocations, [&](const auto& entry) {
+      if (!entry.second.is_variable) session.device.free(entry.first);
+      return !entry.second.is_variable;
+    });
+    session.registered.clear();
+    session.thread_streams.clear();
     session.streams.clear();
     session.events.clear();
+    session.modules.clear();
+    session.functions.clear();
+    session.stack_bytes.reset();
     forget_loaded_modules();
   });
 }
 
-// These choose how the host waits, which it never does, and settings that gfx942 does not have.
-hipError_t hipSetDeviceFlags(unsigned /*flags*/) { return hipSuccess; }
+hipError_t hipDeviceGetLimit(size_t* value, hipLimit_t limit) {
+  return call([&](Session& session) { required(value) = limit_of(session, limit); });
+}
+
+// The printf buffer and the heap always have their largest sizes.
+hipError_t hipDeviceSetLimit(int limit, size_t value) {
+  return call([&](Session& session) {
+    const u64 most = limit == kLimitStackSize ? kMaxStackBytes : limit_of(session, limit);
+    if (value > most) refuse(hipErrorInvalidValue, "limit {} can be at most {}, not {}", limit, most, value);
+    if (limit == kLimitStackSize) session.stack_bytes = round_up(value, 16);
+  });
+}
+
+hipError_t hipSetDeviceFlags(unsigned flags) {
+  return call([&](Session& session) { session.device_flags = flags; });
+}
+
+hipError_t hipGetDeviceFlags(unsigned* flags) {
+  return call([&](Session& session) { required(flags) = session.device_flags; });
+}
+
+hipError_t hipDeviceCanAccessPeer(int* can_access, int ordinal, int peer) {
+  return call([&](Session&) {
+    check_device(ordinal);
+    check_device(peer);
+    required(can_access) = 0;
+  });
+}
+
+// gfx942 has one split between LDS and cache, and one bank width.
 hipError_t hipDeviceSetCacheConfig(hipFuncCache_t /*config*/) { return hipSuccess; }
 hipError_t hipDeviceSetSharedMemConfig(hipSharedMemConfig /*config*/) { return hipSuccess; }
+
+hipError_t hipDeviceGetCacheConfig(hipFuncCache_t* config) {
+  return call([&](Session&) { required(config) = hipFuncCachePreferNone; });
+}
+
+hipError_t hipDeviceGetSharedMemConfig(hipSharedMemConfig* config) {
+  return call([&](Session&) { required(config) = hipSharedMemBankSizeFourByte; });
+}
+
+hipError_t hipDevicePrimaryCtxRetain(hipCtx_t* handle, hipDevice_t device) {
+  return call([&](Session&) {
+    check_device(device);
+    required(handle) = context();
+  });
+}
+
+hipError_t hipDevicePrimaryCtxRelease(hipDevice_t device) { return hipSetDevice(device); }
+
+hipError_t hipCtxCreate(hipCtx_t* handle, unsigned /*flags*/, hipDevice_t device) {
+  return hipDevicePrimaryCtxRetain(handle, device);
+}
+
+hipError_t hipCtxGetCurrent(hipCtx_t* handle) { return hipDevicePrimaryCtxRetain(handle, 0); }
+
+hipError_t hipCtxPopCurrent(hipCtx_t* handle) { return handle != nullptr ? hipCtxGetCurrent(handle) : hipSuccess; }
+
+hipError_t hipCtxPushCurrent(hipCtx_t handle) {
+  return call([&](Session&) { check_context(handle); });
+}
+
+hipError_t hipCtxSetCurrent(hipCtx_t handle) { return handle != nullptr ? hipCtxPushCurrent(handle) : hipSuccess; }
+
+hipError_t hipCtxDestroy(hipCtx_t handle) {
+  return call([&](Session&) { check_context(handle); });
+}
+
+hipError_t hipCtxGetDevice(hipDevice_t* device) { return hipGetDevice(device); }
 
 }  // extern "C"
 }  // namespace lanewise::runtime::hip

@@ -1,6 +1,8 @@
-// HIP's calls that launch a kernel or ask about one.
+// HIP's calls that launch a kernel.
+#include <cstring>
 #include <limits>
 
+#include "sim/runtime/hip/ordering.h"
 #include "sim/runtime/hip/registry.h"
 #include "sim/stats/kernel_summary.h"
 
@@ -30,25 +32,72 @@ u32 items_along(const isa::Kernel& kernel, u32 blocks, u32 block) {
          stats::source_name(kernel.name), items);
 }
 
-Launch launch_of(const isa::Kernel& kernel, const CallConfiguration& shape, void** args) {
-  Launch launch{
-      .grid = {items_along(kernel, shape.blocks.x, shape.block.x), items_along(kernel, shape.blocks.y, shape.block.y),
-               items_along(kernel, shape.blocks.z, shape.block.z)},
-      .group = {shape.block.x, shape.block.y, shape.block.z},
-      .dimensions = 3,
-      .dynamic_lds_bytes = clamp_to_u32(shape.shared_bytes)};
-  for (const isa::KernelArg& arg : explicit_args(kernel)) {
-    const u8* value = &required(static_cast<const u8*>(required(args++)));
-    launch.args.emplace_back(value, value + arg.size);
+struct Request {
+  dim3 grid;
+  dim3 block;
+  size_t shared_bytes = 0;
+  hipStream_t stream = nullptr;
+  void** args = nullptr;   // A pointer to each argument,
+  void** extra = nullptr;  // or else a list that names a buffer of them all.
+  hipEvent_t start = nullptr;
+  hipEvent_t stop = nullptr;
+  bool grid_counts_items = false;
+};
+
+std::span<const u8> packed_arguments(void** extra) {
+  const u8* start = nullptr;
+  size_t bytes = 0;
+  for (; *extra != HIP_LAUNCH_PARAM_END && *extra != nullptr; extra += 2) {
+    if (extra[0] == HIP_LAUNCH_PARAM_BUFFER_POINTER) {
+      start = static_cast<const u8*>(extra[1]);
+    } else if (extra[0] == HIP_LAUNCH_PARAM_BUFFER_SIZE) {
+      bytes = required(static_cast<const size_t*>(extra[1]));
+    } else {
+      refuse(hipErrorInvalidValue, "`extra` holds the unknown key {}", extra[0]);
+    }
   }
-  return launch;
+  return {&required(start), bytes};
 }
 
-u32 groups_per_cu(const Session& session, const isa::Kernel& kernel, u32 group_size, u64 shared_bytes) {
-  if (group_size > kernel.max_group_size) return 0;
-  const u32 lds_bytes = clamp_to_u32(u64{kernel.lds_bytes} + clamp_to_u32(shared_bytes));
-  const isa::Target target = config::target_of(session.config.machine);
-  return isa::occupancy(target, {kernel.vgprs, kernel.sgprs, lds_bytes, group_size}).groups_per_cu;
+const u8* argument_in(std::span<const u8> packed, const isa::KernelArg& arg) {
+  if (u64{arg.offset} + arg.size <= packed.size()) return &packed[arg.offset];
+  refuse(hipErrorInvalidValue, "the argument at offset {} lies past the {} bytes in `extra`", arg.offset,
+         packed.size());
+}
+
+std::vector<std::vector<u8>> arguments_of(Session& session, const isa::Kernel& kernel, const Request& request) {
+  if (request.args != nullptr && request.extra != nullptr) {
+    refuse(hipErrorInvalidValue, "arguments come in `kernelParams` or in `extra`, not both");
+  }
+  std::vector<std::vector<u8>> values;
+  for (void** next = request.args; const isa::KernelArg& arg : explicit_args(kernel)) {
+    const u8* start = request.extra != nullptr ? argument_in(packed_arguments(request.extra), arg)
+                                               : &required(static_cast<const u8*>(required(next++)));
+    std::vector<u8>& value = values.emplace_back(start, start + arg.size);
+    if (Address pointer = 0; arg.value_kind == "global_buffer" && arg.size == sizeof pointer) {
+      std::memcpy(&pointer, start, sizeof pointer);
+      if (session.registered.range_at(pointer) != nullptr) pointer = session.registered.device_address(pointer);
+      std::memcpy(value.data(), &pointer, sizeof pointer);
+    }
+  }
+  return values;
+}
+
+void launch(Session& session, const LoadedKernel& loaded, const Request& request) {
+  const isa::Kernel& kernel = loaded.kernel;
+  const dim3 grid = request.grid, unit = request.grid_counts_items ? dim3() : request.block;
+  Launch launch{.grid = {items_along(kernel, grid.x, unit.x), items_along(kernel, grid.y, unit.y),
+                         items_along(kernel, grid.z, unit.z)},
+                .group = {request.block.x, request.block.y, request.block.z},
+                .dimensions = 3,
+                .dynamic_lds_bytes = clamp_to_u32(request.shared_bytes),
+                .stack_bytes = session.stack_bytes,
+                .args = arguments_of(session, kernel, request)};
+  refusing_with(hipErrorInvalidConfiguration, [&] { session.device.validate(kernel, launch); });
+  if (request.stop != nullptr) event_of(session, request.stop);
+  if (request.start != nullptr) record(session, request.start, request.stream);
+  submit(session, request.stream, {Work::Kernel{&loaded.module, &kernel, std::move(launch)}});
+  if (request.stop != nullptr) record(session, request.stop, request.stream);
 }
 
 }  // namespace
@@ -77,42 +126,40 @@ hipError_t __hipPopCallConfiguration(dim3* blocks, dim3* block, size_t* shared_b
 hipError_t hipLaunchKernel(const void* function, dim3 blocks, dim3 block, void** args, size_t shared_bytes,
                            hipStream_t stream) {
   const hipError_t status = call([&](Session& session) {
-    check_stream(session, stream);
-    const LoadedKernel loaded = find_kernel(session, function);
-    const Launch launch = launch_of(loaded.kernel, {blocks, block, shared_bytes}, args);
-    refusing_with(hipErrorInvalidConfiguration, [&] { session.device.validate(loaded.kernel, launch); });
-    session.device.launch(loaded.module, loaded.kernel, launch);
+    launch(session, find_kernel(session, function), {blocks, block, shared_bytes, stream, args});
   });
   if (std::exchange(launching_by_chevrons, false) && status != hipSuccess) note_dropped_error();
   return status;
 }
 
-hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void* function) {
+hipError_t hipExtLaunchKernel(const void* function, dim3 blocks, dim3 block, void** args, size_t shared_bytes,
+                              hipStream_t stream, hipEvent_t start, hipEvent_t stop, int /*flags*/) {
   return call([&](Session& session) {
-    const isa::Kernel& kernel = find_kernel(session, function).kernel;
-    required(attributes) = {
-        .localSizeBytes = kernel.scratch_bytes,
-        .maxDynamicSharedSizeBytes = static_cast<int>(session.config.machine.lds.size_bytes - kernel.lds_bytes),
-        .maxThreadsPerBlock = static_cast<int>(kernel.max_group_size),
-        .numRegs = static_cast<int>(kernel.vgprs),
-        .sharedSizeBytes = kernel.lds_bytes};
+    launch(session, find_kernel(session, function), {blocks, block, shared_bytes, stream, args, nullptr, start, stop});
   });
 }
 
-hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int block_size,
-                                                        size_t shared_bytes) {
+hipError_t hipModuleLaunchKernel(hipFunction_t function, u32 blocks_x, u32 blocks_y, u32 blocks_z, u32 x, u32 y, u32 z,
+                                 u32 shared_bytes, hipStream_t stream, void** args, void** extra) {
   return call([&](Session& session) {
-    if (block_size <= 0) refuse(hipErrorInvalidValue, "the block size is {}", block_size);
-    required(blocks) = groups_per_cu(session, find_kernel(session, function).kernel, block_size, shared_bytes);
+    launch(session, function_of(session, function),
+           {{blocks_x, blocks_y, blocks_z}, {x, y, z}, shared_bytes, stream, args, extra});
   });
 }
 
-// gfx942 has one split between LDS and cache, one bank width, and no need to ask for more LDS.
-hipError_t hipFuncSetCacheConfig(const void* /*function*/, hipFuncCache_t /*config*/) { return hipSuccess; }
-hipError_t hipFuncSetSharedMemConfig(const void* /*function*/, hipSharedMemConfig /*config*/) { return hipSuccess; }
-hipError_t hipFuncSetAttribute(const void* /*function*/, hipFuncAttribute /*attribute*/, int /*value*/) {
-  return hipSuccess;
+hipError_t hipExtModuleLaunchKernel(hipFunction_t function, u32 items_x, u32 items_y, u32 items_z, u32 x, u32 y, u32 z,
+                                    size_t shared_bytes, hipStream_t stream, void** args, void** extra,
+                                    hipEvent_t start, hipEvent_t stop, u32 /*flags*/) {
+  return call([&](Session& session) {
+    launch(session, function_of(session, function),
+           {{items_x, items_y, items_z}, {x, y, z}, shared_bytes, stream, args, extra, start, stop, true});
+  });
 }
 
 }  // extern "C"
 }  // namespace lanewise::runtime::hip
+
+// HIP 5's header gives this call C++ linkage, and HIP 6's gives it C's.
+[[gnu::alias("hipExtModuleLaunchKernel")]] decltype(lanewise::runtime::hip::hipExtModuleLaunchKernel)
+    hip_5_module_launch asm(
+        "_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j");

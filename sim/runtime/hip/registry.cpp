@@ -1,11 +1,13 @@
 #include "sim/runtime/hip/registry.h"
 
+#include <dlfcn.h>
+
 #include <cstring>
 #include <list>
 #include <mutex>
 #include <tuple>
 
-#include "sim/runtime/fat_binary.h"
+#include "codegen/frontend/bitcode.h"
 
 namespace lanewise::runtime::hip {
 namespace {
@@ -37,17 +39,48 @@ struct Registry {
 
 Registry registry;
 
+Dl_info file_holding(const Binary& binary) {
+  Dl_info file = {};
+  dladdr(binary.bundle, &file);
+  return file;
+}
+
+// The relocatable code of one executable or shared library makes one module.
+std::vector<Binary*> parts_of_module(Binary& binary) {
+  if (!is_relocatable(binary.bundle)) return {&binary};
+  const std::scoped_lock lock(registry.mutex);
+  std::vector<Binary*> parts;
+  for (Binary& other : registry.binaries) {
+    if (file_holding(other).dli_fbase != file_holding(binary).dli_fbase) continue;
+    if (is_relocatable(other.bundle)) parts.push_back(&other);
+  }
+  return parts;
+}
+
+DeviceCode link(std::span<Binary* const> parts, u32 wave_size) {
+  if (parts.size() == 1) return read_fat_binary(parts[0]->bundle, wave_size);
+  std::vector<std::string> bitcode;
+  std::string names;
+  for (const Binary* part : parts) {
+    DeviceCode code = read_fat_binary(part->bundle, wave_size);
+    names += (names.empty() ? "" : ", ") + code.source_name;
+    bitcode.push_back(std::move(code.bytes));
+  }
+  return {names, codegen::frontend::link_bitcode(bitcode, names), true};
+}
+
 const Module& load(Session& session, Binary& binary) {
   if (binary.module != nullptr) return *binary.module;
   Device& device = session.device;
-  const DeviceCode code = read_fat_binary(binary.bundle, session.config.machine.cu.wave_size);
-  binary.module = code.is_bitcode ? &device.load_bitcode(code.bytes, code.source_name)
-                                  : &device.load_code_object(code.bytes, code.source_name);
-  for (const auto& [name, address] : binary.managed) {
-    std::memcpy(device.view(device.symbol(*binary.module, name).address, sizeof address).data(), &address,
-                sizeof address);
+  const std::vector<Binary*> parts = parts_of_module(binary);
+  const Module& module = load_code(device, link(parts, session.config.machine.cu.wave_size));
+  for (Binary* part : parts) {
+    part->module = &module;
+    for (const auto& [name, address] : part->managed) {
+      std::memcpy(device.view(device.symbol(module, name).address, sizeof address).data(), &address, sizeof address);
+    }
   }
-  return *binary.module;
+  return module;
 }
 
 std::optional<Entry> find_entry(const void* handle) {
@@ -62,6 +95,12 @@ void add_entry(const void* handle, Binary* binary, const char* name) {
 }
 
 }  // namespace
+
+const Module& load_code(Device& device, const DeviceCode& code) {
+  const std::span bytes(reinterpret_cast<const u8*>(code.bytes.data()), code.bytes.size());
+  return code.is_bitcode ? device.load_bitcode(bytes, code.source_name)
+                         : device.load_code_object(bytes, code.source_name);
+}
 
 LoadedKernel find_kernel(Session& session, const void* handle) {
   const std::optional<Entry> entry = find_entry(handle);
@@ -103,12 +142,16 @@ void __hipRegisterVar(void* binary, const void* handle, const char* name) {
   add_entry(handle, static_cast<Binary*>(binary), name);
 }
 
+// Any use of a texture or surface is refused, but a program may hold one that it never uses.
+void __hipRegisterTexture() {}
+void __hipRegisterSurface() {}
+
 void __hipRegisterManagedVar(void* binary, void** pointer, const void* initial_value, const char* name, size_t bytes) {
   std::ignore = call([&](Session& session) {
     if (*pointer == nullptr) {
       if (bytes > session.device.free_bytes()) bad_input("the __managed__ variable {} does not fit in memory", name);
       *pointer = allocate(session, bytes, MemoryKind::Managed);
-      session.allocations.erase(address_of(*pointer));  // The program may not free it, and it outlives a reset.
+      session.allocations[address_of(*pointer)].is_variable = true;
       std::memcpy(*pointer, initial_value, bytes);
     }
     static_cast<Binary*>(binary)->managed[name] = address_of(*pointer);

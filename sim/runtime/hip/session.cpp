@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "sim/runtime/hip/ordering.h"
 #include "sim/runtime/session.h"
 
 namespace lanewise::runtime::hip {
@@ -9,12 +10,15 @@ namespace {
 
 std::optional<Session> the_session;
 std::atomic<u32> threads_with_dropped_errors = 0;
+std::atomic<u64> calls_begun = 0;
+std::atomic<u64> calls_ended = 0;
 thread_local hipError_t last_error = hipSuccess;
 thread_local bool dropped_error = false;
 
 Session& open_session() {
   if (the_session) return *the_session;
   session::before_report([] {
+    finish_at_exit(*the_session);
     if (threads_with_dropped_errors > 0) fault("a kernel was not launched, and the program never checked");
   });
   return the_session.emplace(session::config(), session::device());
@@ -24,6 +28,7 @@ Session& open_session() {
 
 hipError_t call(llvm::function_ref<void(Session&)> body, const char* name) {
   hipError_t status = hipSuccess;
+  ++calls_begun;
   session::enter([&] {
     try {
       body(open_session());
@@ -32,7 +37,13 @@ hipError_t call(llvm::function_ref<void(Session&)> body, const char* name) {
       session::say_once(fmt::format("{}: {} ({})", name, refusal.what(), hipGetErrorName(status)));
     }
   });
+  ++calls_ended;
   return status;
+}
+
+std::optional<u64> calls_so_far() {
+  const u64 ended = calls_ended;
+  return calls_begun == ended ? std::optional(ended) : std::nullopt;
 }
 
 void refusing_with(hipError_t code, llvm::function_ref<void()> step) {

@@ -1,43 +1,79 @@
-// HIP's stream and event calls. Work runs in the order of the calls, so every stream is always idle.
-#include "sim/runtime/hip/session.h"
+// HIP's stream and event calls.
+#include <chrono>
+#include <future>
+#include <thread>
+
+#include "sim/runtime/hip/ordering.h"
+#include "sim/runtime/session.h"
 
 namespace lanewise::runtime::hip {
 namespace {
 
-ihipEvent_t& event_of(const Session& session, hipEvent_t event) {
-  if (!session.events.contains(event)) refuse(hipErrorInvalidHandle, "the event does not exist");
-  return *event;
+using namespace std::chrono_literals;
+
+// A callback has a thread of its own, and simulated time waits for it. One that takes over a second may be waiting for
+// the program, so the device then goes on with other work.
+class Callback {
+ public:
+  explicit Callback(std::function<void()> function) : task_(std::move(function)), ended_(task_.get_future()) {}
+
+  bool has_ended() {
+    const bool starts = task_.valid();
+    if (starts) std::thread(std::move(task_)).detach();
+    std::future_status status = {};
+    session::step_aside([&, ended = ended_] { status = ended.wait_for(starts ? 1000ms : 1ms); });
+    return status == std::future_status::ready;
+  }
+
+ private:
+  std::packaged_task<void()> task_;
+  std::shared_future<void> ended_;
+};
+
+void submit_callback(Session& session, hipStream_t stream, std::function<void()> function) {
+  stream_of(session, stream);
+  const auto callback = std::make_shared<Callback>(std::move(function));
+  ++session.queued_callbacks;
+  submit(session, stream, {.what = Work::Gate{[callback] { return callback->has_ended(); }}, .on_end = [&session] {
+                             --session.queued_callbacks;
+                           }});
 }
 
-f64 recorded_seconds(const Session& session, hipEvent_t handle) {
-  const ihipEvent_t& event = event_of(session, handle);
+void synchronize(Session& session, hipStream_t stream) {
+  for (const WorkId id : last_work_of(session, stream)) wait(session, id);
+}
+
+// Not being ready is an answer, so it is neither printed nor kept as the last error.
+hipError_t query(llvm::function_ref<std::vector<WorkId>(Session&)> awaited, const char* name = __builtin_FUNCTION()) {
+  bool done = false;
+  const hipError_t status = call([&](Session& session) { done = poll(session, awaited(session)); }, name);
+  return status == hipSuccess && !done ? hipErrorNotReady : status;
+}
+
+f64 recorded_seconds(Session& session, hipEvent_t handle) {
+  const ihipEvent_t event = event_of(session, handle);
   if ((event.flags & hipEventDisableTiming) != 0) refuse(hipErrorInvalidHandle, "the event was made without timing");
-  if (!event.recorded_seconds) refuse(hipErrorInvalidHandle, "the event was never recorded");
-  return *event.recorded_seconds;
-}
-
-template <class Object>
-void create(std::map<Object*, std::unique_ptr<Object>>& objects, Object** handle, unsigned flags) {
-  auto object = std::make_unique<Object>(Object{.flags = flags});
-  required(handle) = object.get();
-  objects[*handle] = std::move(object);
+  if (!event.seconds) refuse(hipErrorInvalidHandle, "the event was never recorded");
+  // On a real GPU the event may well be done by now, without the program having waited for it.
+  wait(session, event.record);
+  return *event.seconds;
 }
 
 }  // namespace
 
-void check_stream(const Session& session, hipStream_t stream) {
-  if (stream == nullptr || stream == hipStreamPerThread || session.streams.contains(stream)) return;
-  refuse(hipErrorInvalidHandle, "the stream does not exist");
-}
-
 extern "C" {
 
 hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
-  return call([&](Session& session) { create(session.streams, stream, flags); });
+  return call([&](Session& session) {
+    if ((flags & ~hipStreamNonBlocking) != 0) refuse(hipErrorInvalidValue, "{:#x} is not a stream's flag", flags);
+    required(stream);
+    *stream = add_handle(session.streams, {.flags = flags});
+  });
 }
 
 hipError_t hipStreamCreate(hipStream_t* stream) { return hipStreamCreateWithFlags(stream, hipStreamDefault); }
 
+// There is one priority, to which any other is clamped.
 hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned flags, int /*priority*/) {
   return hipStreamCreateWithFlags(stream, flags);
 }
@@ -48,54 +84,68 @@ hipError_t hipDeviceGetStreamPriorityRange(int* least, int* greatest) {
   return hipSuccess;
 }
 
-hipError_t hipStreamGetFlags(hipStream_t stream, unsigned* flags) {
+hipError_t hipStreamGetPriority(hipStream_t stream, int* priority) {
   return call([&](Session& session) {
-    check_stream(session, stream);
-    required(flags) = session.streams.contains(stream) ? stream->flags : hipStreamDefault;
+    stream_of(session, stream);
+    required(priority) = 0;
   });
+}
+
+hipError_t hipStreamGetDevice(hipStream_t stream, hipDevice_t* device) {
+  return call([&](Session& session) {
+    stream_of(session, stream);
+    required(device) = 0;
+  });
+}
+
+int hipGetStreamDeviceId(hipStream_t stream) {
+  hipDevice_t device = 0;
+  return hipStreamGetDevice(stream, &device) == hipSuccess ? device : -1;
+}
+
+hipError_t hipStreamGetFlags(hipStream_t stream, unsigned* flags) {
+  return call([&](Session& session) { required(flags) = stream_of(session, stream).flags; });
 }
 
 hipError_t hipStreamDestroy(hipStream_t stream) {
   return call([&](Session& session) {
-    if (session.streams.erase(stream) == 0) refuse(hipErrorInvalidHandle, "the stream does not exist");
+    if (!session.streams.contains(stream)) refuse(hipErrorInvalidHandle, "the stream does not exist");
+    synchronize(session, stream);
+    session.streams.erase(stream);
   });
 }
 
 hipError_t hipStreamSynchronize(hipStream_t stream) {
-  return call([&](Session& session) { check_stream(session, stream); });
+  return call([&](Session& session) { synchronize(session, stream); });
 }
 
 hipError_t hipStreamQuery(hipStream_t stream) {
-  return call([&](Session& session) { check_stream(session, stream); });
+  return query([&](Session& session) { return last_work_of(session, stream); });
 }
 
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned /*flags*/) {
-  return call([&](Session& session) {
-    check_stream(session, stream);
-    event_of(session, event);
-  });
+  return call([&](Session& session) { submit(session, stream, {.after = {event_of(session, event).record}}); });
 }
 
 hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback, void* data, unsigned /*flags*/) {
-  const hipError_t status = call([&](Session& session) {
-    check_stream(session, stream);
+  return call([&](Session& session) {
     required(callback);
+    submit_callback(session, stream, [=] { callback(stream, hipSuccess, data); });
   });
-  if (status == hipSuccess) callback(stream, hipSuccess, data);
-  return status;
 }
 
 hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void* data) {
-  const hipError_t status = call([&](Session& session) {
-    check_stream(session, stream);
+  return call([&](Session& session) {
     required(function);
+    submit_callback(session, stream, [=] { function(data); });
   });
-  if (status == hipSuccess) function(data);
-  return status;
 }
 
 hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags) {
-  return call([&](Session& session) { create(session.events, event, flags); });
+  return call([&](Session& session) {
+    required(event);
+    *event = add_handle(session.events, {.flags = flags});
+  });
 }
 
 hipError_t hipEventCreate(hipEvent_t* event) { return hipEventCreateWithFlags(event, hipEventDefault); }
@@ -105,24 +155,21 @@ hipError_t hipEventDestroy(hipEvent_t event) {
 }
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
-  return call([&](Session& session) {
-    check_stream(session, stream);
-    ihipEvent_t& record = event_of(session, event);
-    record.recorded_seconds = session.device.record_event();
-  });
+  return call([&](Session& session) { record(session, event, stream); });
 }
 
 hipError_t hipEventSynchronize(hipEvent_t event) {
-  return call([&](Session& session) { event_of(session, event); });
+  return call([&](Session& session) { wait(session, event_of(session, event).record); });
 }
 
 hipError_t hipEventQuery(hipEvent_t event) {
-  return call([&](Session& session) { event_of(session, event); });
+  return query([&](Session& session) { return std::vector{event_of(session, event).record}; });
 }
 
 hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t stop) {
   return call([&](Session& session) {
-    const f64 seconds = recorded_seconds(session, stop) - recorded_seconds(session, start);
+    const f64 begin = recorded_seconds(session, start);
+    const f64 seconds = recorded_seconds(session, stop) - begin;
     required(milliseconds) = 1e3 * seconds;
     session.device.note_interval(seconds);
   });

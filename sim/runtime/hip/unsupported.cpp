@@ -1,5 +1,5 @@
-// Every call that HIP's header declares gets a weak definition here, which stands wherever no other file has one.
-// So any program links, and learns by name what is missing only if it gets that far.
+// Every call that HIP's header declares or its libraries export gets a weak definition here, which stands wherever no
+// other file has one. So any program links, and learns by name what is missing only if it gets that far.
 #include "sim/runtime/hip/unsupported.h"
 
 #define LANEWISE_HIP_CALL(name) \

@@ -21,6 +21,8 @@ enum class Use : u8 {
   Language,
   Architecture,
   WaveSize,
+  Relocatable,
+  DeviceOnly,
   Ignored,
   Refused
 };
@@ -34,8 +36,6 @@ struct Option {
   Use use;
   std::string_view advice = {};
 };
-
-constexpr std::string_view kUseCompile = "`lanewise compile` writes device assembly and code objects";
 
 // The first match counts. Options that are not here go to both halves, where clang judges them.
 constexpr Option kOptions[] = {
@@ -81,12 +81,13 @@ constexpr Option kOptions[] = {
     {"-mtune=", Form::Prefix, Use::Host},
     {"-fPIC", Form::Exact, Use::Host},
     {"-fPIE", Form::Exact, Use::Host},
-    {"-fgpu-rdc", Form::Exact, Use::Refused, "keep each kernel in one source file with the device functions it calls"},
+    {"-fgpu-rdc", Form::Exact, Use::Relocatable},
+    {"--offload-compress", Form::Exact, Use::Ignored},
     {"-mllvm", Form::Prefix, Use::Refused, "device code is compiled when the program runs; see the codegen keys"},
-    {"--genco", Form::Exact, Use::Refused, kUseCompile},
-    {"--cuda-device-only", Form::Exact, Use::Refused, kUseCompile},
-    {"--offload-device-only", Form::Exact, Use::Refused, kUseCompile},
-    {"-S", Form::Exact, Use::Refused, kUseCompile},
+    {"--genco", Form::Exact, Use::DeviceOnly},
+    {"--cuda-device-only", Form::Exact, Use::DeviceOnly},
+    {"--offload-device-only", Form::Exact, Use::DeviceOnly},
+    {"-S", Form::Exact, Use::Refused, "`lanewise compile` writes device assembly and code objects"},
     {"-E", Form::Exact, Use::Refused, "it only compiles and links"},
     {"@", Form::Prefix, Use::Refused, "give the arguments on the command line"},
     {"-M", Form::Prefix, Use::Refused, "use -MD or -MMD"},
@@ -176,6 +177,8 @@ class Parser {
       case Use::Language: language_ = kind_of_language(value); return;
       case Use::Architecture: architectures_ += " " + value; return;
       case Use::WaveSize: arguments_.wave_sizes = {parse_wave_size(value)}; return;
+      case Use::Relocatable: arguments_.relocatable = true; return;
+      case Use::DeviceOnly: arguments_.device_only = arguments_.compile_only = true; return;
       case Use::Ignored: return;
       case Use::Refused: bad_input("{} is not supported: {}", words[0], option.advice);
     }

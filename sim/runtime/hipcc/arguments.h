@@ -30,6 +30,8 @@ struct Arguments {
   std::vector<u32> wave_sizes = {64, 32, 16, 8};  // For sources that depend on it.
   bool wants_dependencies = false;
   bool compile_only = false;
+  bool device_only = false;  // The output is a bundle for hipModuleLoad.
+  bool relocatable = false;
   bool verbose = false;
   bool help = false;
   bool version = false;

@@ -28,15 +28,16 @@ fs::path name_with_extension(const Input& source, std::string_view extension) {
   return fs::path(source.text).filename().replace_extension(extension);
 }
 
-// Bitcode for each of `wave_sizes`, in as few runs of clang as will do. Only the first lists the files that it reads.
+// Bitcode for each wave size, in as few runs of clang as will do. Only the first lists the files that it reads.
 std::string compile_device_half(const std::string& path, const Words& flags, const Words& dependency_flags,
-                                std::span<const u32> wave_sizes) {
+                                const Arguments& arguments) {
+  const std::span<const u32> wave_sizes = arguments.wave_sizes;
   codegen::Source source{.path = path, .language = codegen::Language::Hip, .flags = flags + dependency_flags};
   codegen::frontend::Bitcode first = codegen::frontend::to_bitcode(source, wave_sizes.front());
   std::fputs(first.warnings.c_str(), stderr);
   std::map<u32, std::string> bitcode = {
       {first.folds_wave_size ? wave_sizes.front() : kAnyWaveSize, std::move(first.bytes)}};
-  if (!first.folds_wave_size) return write_fat_binary(path, bitcode);
+  if (!first.folds_wave_size) return write_fat_binary(path, bitcode, arguments.relocatable);
 
   source.flags = flags;
   for (const u32 wave_size : wave_sizes.subspan(1)) {
@@ -47,7 +48,7 @@ std::string compile_device_half(const std::string& path, const Words& flags, con
       std::fputs(fmt::format("{}: warning: it does not compile for {} lanes\n", path, wave_size).c_str(), stderr);
     }
   }
-  return write_fat_binary(path, bitcode);
+  return write_fat_binary(path, bitcode, arguments.relocatable);
 }
 
 class Builder {
@@ -55,9 +56,10 @@ class Builder {
   explicit Builder(const Arguments& arguments) : arguments_(arguments) {}
 
   void compile_each() {
+    const std::string_view extension = arguments_.device_only ? ".co" : ".o";
     for (const Input& input : arguments_.inputs) {
       if (!is_source(input)) continue;
-      const fs::path object = arguments_.output.empty() ? name_with_extension(input, ".o") : arguments_.output;
+      const fs::path object = arguments_.output.empty() ? name_with_extension(input, extension) : arguments_.output;
       compile(input, object, object);
       write_dependencies(object);
     }
@@ -84,9 +86,10 @@ class Builder {
                     [](const std::string& flag) { return flag.starts_with("-std=") && flag.find("++") != flag.npos; });
     } else if (source.kind == Input::Kind::Hip) {
       flags = flags + Words{"-Xclang", "-cuid=" + unit_id(source)};
-      write_file(scratch_ / "device",
-                 compile_device_half(source.text, flags, dependency_flags(target), arguments_.wave_sizes));
+      if (arguments_.relocatable) flags = flags + Words{"-Xclang", "-fgpu-rdc"};
+      write_file(scratch_ / "device", compile_device_half(source.text, flags, dependency_flags(target), arguments_));
       collect_dependencies();
+      if (arguments_.device_only) return write_file(object, read_file(scratch_ / "device"));
       language = Words{"--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", scratch_ / "device"} +
                  codegen::frontend::hip_arguments();
     }
@@ -140,6 +143,9 @@ void check_inputs(const Arguments& arguments) {
     bad_input("-o names one file, but -c makes {}", sources);
   }
   for (const Input& input : arguments.inputs) {
+    if (arguments.device_only && is_source(input) && input.kind != Input::Kind::Hip) {
+      bad_input("{}: --genco takes only HIP sources", input.text);
+    }
     std::error_code ignored;
     if (fs::equivalent(input.text, arguments.output, ignored))
       bad_input("{}: -o would overwrite this input", input.text);

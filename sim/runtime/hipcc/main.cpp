@@ -14,6 +14,8 @@ Builds a HIP program that runs on Lanewise. It takes hipcc's usual arguments, am
   -std=STANDARD          Choose the C++ standard.
   -O LEVEL, -g           Apply to host code. Device code is compiled when the program runs.
   -L DIR, -l LIBRARY     Link a library.
+  -fgpu-rdc              Let device code use functions and variables of other source files.
+  --genco                Write only the device code, for hipModuleLoad.
   --offload-arch=GPUS    If given, must include gfx942.
   --wave-size=LANES      Compile a source that uses warpSize for this size alone, not all four.
 

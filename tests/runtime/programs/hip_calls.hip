@@ -1,13 +1,10 @@
-// One program for all the tests of the HIP library, as each build takes seconds. Its argument names a scenario.
-#include <hip/hip_runtime.h>
+// HIP's basic calls. One program holds many scenarios, as each build takes seconds.
+#include <hip/hip_ext.h>
 
 #include <cfenv>
 #include <csignal>
-#include <cstring>
 
-#define EXPECT(condition) \
-  if (!(condition)) std::printf("line %d: %s\n", __LINE__, #condition), std::exit(9)
-#define OK(call) EXPECT((call) == hipSuccess)
+#include "scenarios.h"
 
 struct Mixed {
   char tag;
@@ -64,13 +61,6 @@ __global__ void shuffle_down(int* out, int distance) { out[threadIdx.x] = __shfl
 
 __global__ void __launch_bounds__(128) bounded(float* value) { *value += 0x1p-30f; }
 
-template <class T>
-T* managed(size_t count) {
-  T* pointer = nullptr;
-  OK(hipMallocManaged(&pointer, count * sizeof(T)));
-  return pointer;
-}
-
 void copies() {
   int *a, *b, *pinned, host[4] = {1, 2, 3, 4};
   OK(hipMalloc(&a, sizeof host));
@@ -99,6 +89,96 @@ void copies_2d() {
   OK(hipMemset2D(rows + pitch + 1, pitch, '#', 1, 2));
   OK(hipMemcpy2D(out, 4, rows, pitch, 3, 3, hipMemcpyDeviceToHost));
   EXPECT(std::strcmp(out, "abc.d#f.g#i.") == 0);
+}
+
+void copies_3d() {
+  char in[] = "abcdefghijkl", out[] = "........";
+  hipPitchedPtr box;
+  OK(hipMalloc3D(&box, make_hipExtent(3, 2, 2)));
+  OK(hipMemset3D(box, '#', make_hipExtent(3, 2, 2)));
+  hipMemcpy3DParms copy = {.srcPtr = make_hipPitchedPtr(in, 3, 3, 2), .dstPtr = box, .extent = {2, 2, 2}};
+  OK(hipMemcpy3D(&copy));
+  copy = {.srcPos = {1, 0, 0}, .srcPtr = box, .dstPtr = make_hipPitchedPtr(out, 2, 2, 2), .extent = {2, 2, 2}};
+  OK(hipMemcpy3D(&copy));
+  EXPECT(std::strcmp(out, "b#e#h#k#") == 0);
+  copy.extent.depth = 3;
+  EXPECT(hipMemcpy3D(&copy) == hipErrorInvalidValue);
+}
+
+void registered_memory() {
+  static int host[128];
+  int *on_device, *plain;
+  OK(hipHostRegister(host, sizeof host, hipHostRegisterMapped));
+  EXPECT(hipHostRegister(host + 1, 4, 0) == hipErrorHostMemoryAlreadyRegistered);
+  OK(hipHostGetDevicePointer(reinterpret_cast<void**>(&on_device), host + 64, 0));
+  iota<<<1, 64>>>(on_device, 100);
+  OK(hipDeviceSynchronize());
+  EXPECT(host[63] == 0 && host[64] == 100 && host[127] == 163);
+
+  host[0] = 7;
+  reverse<<<1, 128, sizeof host>>>(host);
+  OK(hipMalloc(&plain, sizeof host));
+  OK(hipMemcpyAsync(plain, host, sizeof host, hipMemcpyHostToDevice));
+  OK(hipMemcpy(on_device, plain, 4, hipMemcpyDeviceToDevice));
+  EXPECT(host[0] == 163 && host[64] == 163 && host[127] == 7);
+  OK(hipHostUnregister(host));
+  EXPECT(hipHostUnregister(host) == hipErrorHostMemoryNotRegistered);
+}
+
+void block_sizes() {
+  int blocks, size;
+  hipDeviceProp_t device;
+  OK(hipGetDeviceProperties(&device, 0));
+  OK(hipOccupancyMaxPotentialBlockSize(&blocks, &size, bounded));
+  EXPECT(size == 128);
+  // LDS allows three blocks. With room for 2,048 work-items, two of 1,024 beat three of 640.
+  OK(hipOccupancyMaxPotentialBlockSize(&blocks, &size, reverse, 20000));
+  EXPECT(size == 1024 && blocks == 2 * device.multiProcessorCount);
+  OK(hipOccupancyMaxPotentialBlockSize(&blocks, &size, reverse, 20000, 200));
+  EXPECT(size == 200 && blocks == 3 * device.multiProcessorCount);
+}
+
+// Loads the file that the environment names, which is built from module.hip.
+void modules() {
+  hipModule_t module;
+  hipFunction_t add;
+  EXPECT(hipModuleLoad(&module, "no such file") == hipErrorFileNotFound);
+  EXPECT(hipModuleLoadData(&module, "not code") == hipErrorInvalidImage);
+  OK(hipModuleLoad(&module, std::getenv("MODULE")));
+  EXPECT(hipModuleGetFunction(&add, module, "subtract") == hipErrorNotFound);
+  OK(hipModuleGetFunction(&add, module, "add"));
+
+  void* bias;
+  size_t bytes;
+  int value = 100;
+  OK(hipModuleGetGlobal(&bias, &bytes, module, "bias"));
+  EXPECT(bytes == sizeof value);
+  OK(hipMemcpyHtoD(bias, &value, bytes));
+
+  struct {
+    char amount;
+    int* out;
+  } packed = {1, managed<int>(64)};
+  void* params[] = {&packed.amount, &packed.out};
+  bytes = sizeof packed;
+  void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &packed, HIP_LAUNCH_PARAM_BUFFER_SIZE, &bytes,
+                   HIP_LAUNCH_PARAM_END};
+  OK(hipModuleLaunchKernel(add, 1, 1, 1, 3, 1, 1, 0, nullptr, params, nullptr));
+  OK(hipModuleLaunchKernel(add, 1, 1, 1, 2, 1, 1, 0, nullptr, nullptr, extra));
+  OK(hipExtModuleLaunchKernel(add, 1, 1, 1, 64, 1, 1, 0, nullptr, params, nullptr));  // A grid of one work-item.
+  OK(hipDeviceSynchronize());
+  EXPECT(packed.out[0] == 303 && packed.out[1] == 202 && packed.out[2] == 101 && packed.out[3] == 0);
+  bytes = 8;
+  EXPECT(hipModuleLaunchKernel(add, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra) == hipErrorInvalidValue);
+  OK(hipModuleUnload(module));
+  EXPECT(hipModuleLaunchKernel(add, 1, 1, 1, 1, 1, 1, 0, nullptr, params, nullptr) == hipErrorInvalidHandle);
+
+  static char image[1 << 20];
+  EXPECT(std::fread(image, 1, sizeof image, std::fopen(std::getenv("MODULE"), "rb")) < sizeof image);
+  OK(hipModuleLoadData(&module, image));
+  OK(hipModuleGetGlobal(&bias, nullptr, module, "bias"));
+  OK(hipMemcpyDtoH(&value, bias, sizeof value));
+  EXPECT(value == 5);
 }
 
 void launches() {
@@ -245,10 +325,12 @@ void killed() {
 }
 
 int main(int argc, char** argv) {
-#define SCENARIO(name) \
-  if (argc == 2 && std::strcmp(argv[1], #name) == 0) return name(), 0
   SCENARIO(copies);
   SCENARIO(copies_2d);
+  SCENARIO(copies_3d);
+  SCENARIO(registered_memory);
+  SCENARIO(block_sizes);
+  SCENARIO(modules);
   SCENARIO(launches);
   SCENARIO(variables);
   SCENARIO(events);

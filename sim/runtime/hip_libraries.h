@@ -1,0 +1,13 @@
+// Makes a program that was built for AMD's HIP runtime load Lanewise's.
+#pragma once
+
+#include <filesystem>
+
+#include "isa/process.h"
+
+namespace lanewise::runtime {
+
+// `folder` is made, and must last as long as the command runs.
+void select_hip_libraries(Command& command, const std::filesystem::path& folder);
+
+}  // namespace lanewise::runtime

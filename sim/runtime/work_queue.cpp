@@ -1,0 +1,113 @@
+#include "sim/runtime/work_queue.h"
+
+#include <optional>
+
+namespace lanewise::runtime {
+
+WorkId WorkQueue::add(Work work) {
+  const WorkId id = ++last_id_;
+  u32 awaited = 0;
+  for (const WorkId earlier : work.after) {
+    const auto found = pending_.find(earlier);
+    if (found == pending_.end()) continue;
+    found->second.followers.push_back(id);
+    ++awaited;
+  }
+  pending_[id] = {.work = std::move(work), .awaited = awaited};
+  if (awaited == 0) ready_.insert(id);
+  return id;
+}
+
+void WorkQueue::wait(WorkId id) {
+  while (!is_done(id)) step(kNever);
+}
+
+void WorkQueue::wait_for_all() {
+  while (!is_empty()) step(kNever);
+}
+
+void WorkQueue::run_until_done_or_gated(WorkId id) {
+  while (!is_done(id) && step(kNever)) {
+  }
+}
+
+void WorkQueue::run_for(Cycles cycles) {
+  const Cycles until = runner_.can_overlap() ? runner_.gpu()->now() + cycles : kNever;
+  while (step(until)) {
+  }
+}
+
+bool WorkQueue::step(Cycles until) {
+  try {
+    if (ready_.empty()) return pass_a_gate() || end_next_on_gpu(until);
+    start(ready_.extract(ready_.begin()).value());
+    return true;
+  } catch (...) {
+    on_gpu_.clear();
+    at_gate_.clear();
+    ready_.clear();
+    pending_.clear();
+    throw;
+  }
+}
+
+// Asking a gate may change the queue, so nothing of the queue's is held across it.
+bool WorkQueue::pass_a_gate() {
+  for (const WorkId id : std::set(at_gate_)) {
+    if (is_done(id)) return true;
+    const Work::Gate gate = std::get<Work::Gate>(pending_.at(id).work.what);
+    if (!gate.is_open()) continue;
+    if (at_gate_.erase(id) > 0) end(id);
+    return true;
+  }
+  return !ready_.empty();
+}
+
+bool WorkQueue::end_next_on_gpu(Cycles until) {
+  if (on_gpu_.empty()) return false;
+  const std::optional<gpu::Finished> finished = runner_.advance(until);
+  if (finished) end(on_gpu_.extract(finished->ticket).mapped());
+  return finished.has_value();
+}
+
+void WorkQueue::start(WorkId id) {
+  Pending& pending = pending_.at(id);
+  const auto& what = pending.work.what;
+  if (pending.work.on_start) pending.work.on_start();
+  if (std::holds_alternative<Work::Gate>(what)) {
+    at_gate_.insert(id);
+    return;
+  }
+
+  gpu::Gpu* gpu = runner_.gpu();
+  std::optional<gpu::Ticket> ticket;
+  if (const auto* kernel = std::get_if<Work::Kernel>(&what)) {
+    pending.launch = prepare_(*kernel);
+    if (runner_.can_overlap()) {
+      ticket = runner_.start(pending.launch->launch());
+    } else {
+      runner_.run(pending.launch->launch());
+    }
+  } else if (gpu != nullptr && !std::holds_alternative<Work::Marker>(what)) {
+    const auto* transfer = std::get_if<Transfer>(&what);
+    ticket = transfer != nullptr ? gpu->start(*transfer) : gpu->start_event();
+  }
+
+  if (ticket && runner_.can_overlap()) {
+    on_gpu_[*ticket] = id;
+    return;
+  }
+  if (ticket) gpu->wait(*ticket);
+  end(id);
+}
+
+void WorkQueue::end(WorkId id) {
+  const Pending pending = std::move(pending_.extract(id).mapped());
+  for (const WorkId follower : pending.followers) {
+    if (--pending_.at(follower).awaited == 0) ready_.insert(follower);
+  }
+  if (pending.launch) pending.launch->print();
+  if (pending.work.on_end) pending.work.on_end();
+}
+
+}  // namespace lanewise::runtime
