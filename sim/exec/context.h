@@ -83,6 +83,7 @@ struct StretchCounts {
   u64 executions = 0;
   u64 active_lanes = 0;
   u64 splits = 0;
+  u64 registers_ahead = 0;  // What a step prefetches; worked out when it first runs.
 };
 
 struct alignas(64) LaneArray : std::array<u32, isa::kMaxWaveSize> {};

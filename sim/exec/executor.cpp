@@ -67,6 +67,41 @@ void execute_indexed(const Op& op, Wave& wave, Context& context) {
   if (after != before) context.lane_use.switch_lanes(wave, first + stretch.length - 1, before, after);
 }
 
+bool is_memory_step(StepKind kind) {
+  return kind == StepKind::VectorMemory || kind == StepKind::Lds || kind == StepKind::ScalarMemory;
+}
+
+// A bit for each of the first 64 VGPRs that the code from a memory instruction up to the next one begins by using.
+u64 registers_ahead(const Context& context, Pc first) {
+  constexpr int kMostRegisters = 12;
+  u64 registers = 0;
+  const auto add = [&](i32 index) {
+    const u32 number = static_cast<u32>(index) / context.code.layout.stride;
+    if (number < 64) registers |= u64{1} << number;
+  };
+  for (Pc pc = first; pc < context.program.size() && std::popcount(registers) < kMostRegisters; ++pc) {
+    const Op& op = context.code.ops[pc];
+    const StepKind kind = context.program.info(pc).kind;
+    if (op.row == nullptr || kind == StepKind::End || kind == StepKind::Barrier) break;
+    if (pc != first && is_memory_step(kind)) break;
+    for (const Source& source : op.src) {
+      if (source.low.kind == Word::Kind::Vector) add(source.low.value);
+      if (source.high.kind == Word::Kind::Vector) add(source.high.value);
+    }
+    if (is_vector_register(op.instruction->dst)) add(op.dst);
+  }
+  return registers;
+}
+
+// Thousands of other waves have run since this one did. Asking for its registers together overlaps the host's misses.
+void prefetch_registers(const Wave& wave, u64 registers) {
+  constexpr u32 kLineLanes = 16;
+  for (; registers != 0; registers &= registers - 1) {
+    const u32* lanes = wave.vgprs + std::countr_zero(registers) * wave.stride;
+    for (u32 lane = 0; lane < isa::kMaxWaveSize; lane += kLineLanes) __builtin_prefetch(lanes + lane);
+  }
+}
+
 // Spreads counts by stretch over the instructions. A stretch's tail is the stretch of its second instruction.
 void add_counts(std::span<const Stretch> stretches, std::span<const StretchCounts> counts, stats::Execution& total) {
   StretchCounts flowing;
@@ -117,7 +152,12 @@ void Executor::step(Wave& wave, u64 cycle, StoreBuffer& stores) {
   Context& context = *context_;
   context.stores = &stores;
   context.cycle = cycle;
-  execute(context.code.steps[wave.pc], context.step_counts[wave.pc], wave, context);
+  StretchCounts& counts = context.step_counts[wave.pc];
+  if (counts.executions == 0 && is_memory_step(context.program.info(wave.pc).kind)) [[unlikely]] {
+    counts.registers_ahead = registers_ahead(context, wave.pc);
+  }
+  prefetch_registers(wave, counts.registers_ahead);
+  execute(context.code.steps[wave.pc], counts, wave, context);
 }
 
 const Access& Executor::access() const { return context_->access; }

@@ -8,6 +8,9 @@
 namespace lanewise::exec {
 namespace {
 
+constexpr size_t kLookAhead = 4;
+constexpr u32 kHostLineBytes = 64;
+
 // Parts own whole pages, so none splits an atomic or a line of the host's cache.
 constexpr u64 kPageBytes = 4096;
 
@@ -93,6 +96,16 @@ void StoreBuffer::apply(const Write& write, u8* target, u32 skipped, u32 bytes) 
   }
 }
 
+void StoreBuffer::prefetch(const Batch& batch, const DeviceMemory& memory) const {
+  if (batch.first_write == batch.end_write) return;
+  const Write& write = writes_[batch.first_write];
+  const u8* target = memory.find(write.address, write.bytes);
+  for (u32 offset = 0; offset < write.bytes; offset += kHostLineBytes) {
+    __builtin_prefetch(target + offset);
+    if (!write.is_atomic) __builtin_prefetch(&data_[write.data + offset]);
+  }
+}
+
 // No write is longer than a page.
 void StoreBuffer::apply(const Batch& batch, DeviceMemory& memory, Part part) {
   for (const Write& write : std::span(writes_).subspan(batch.first_write, batch.end_write - batch.first_write)) {
@@ -123,7 +136,14 @@ void StoreBuffer::apply(std::span<StoreBuffer* const> units, DeviceMemory& memor
     }
   }
   std::ranges::sort(order);
-  for (const auto& [time, unit, batch] : order) units[unit]->apply(units[unit]->batches_[batch], memory, part);
+  for (size_t position = 0; position < order.size(); ++position) {
+    if (position + kLookAhead < order.size()) {
+      const auto& [time, unit, batch] = order[position + kLookAhead];
+      units[unit]->prefetch(units[unit]->batches_[batch], memory);
+    }
+    const auto& [time, unit, batch] = order[position];
+    units[unit]->apply(units[unit]->batches_[batch], memory, part);
+  }
 }
 
 void StoreBuffer::commit(std::span<StoreBuffer* const> units, DeviceMemory& memory) {

@@ -76,6 +76,7 @@ class StoreBuffer {
   };
 
   bool any_batch_overlaps(u64 low, u64 high) const;
+  void prefetch(const Batch& batch, const DeviceMemory& memory) const;
   void apply(const Batch& batch, DeviceMemory& memory, Part part);
   void apply(const Write& write, u8* target, u32 skipped, u32 bytes);
   void return_results_and_clear();
