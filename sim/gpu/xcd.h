@@ -19,7 +19,7 @@ struct Quantum {
 
 // Gives a plain class its place in SystemC's hierarchy.
 template <class Part>
-class alignas(64) Module final : public sc_core::sc_module {
+class Module final : public sc_core::sc_module {
  public:
   template <class... Args>
   explicit Module(const sc_core::sc_module_name& name, Args&&... args)
@@ -31,6 +31,7 @@ class alignas(64) Module final : public sc_core::sc_module {
 // Different XCDs share nothing, so each may be on its own host thread.
 class Xcd final : public sc_core::sc_module {
  public:
+  // `machine` must outlive it.
   Xcd(const sc_core::sc_module_name& name, const config::Machine& machine, u32 index);
 
   u32 index() const { return index_; }
@@ -48,13 +49,20 @@ class Xcd final : public sc_core::sc_module {
   void list_wave_pcs(core::LaunchSlot launch, std::vector<exec::Pc>& pcs) const;
 
  private:
+  // A cluster is built when a launch may first reach it, which spares a small run most of the chip.
+  using ClusterModule = Module<std::unique_ptr<core::Cluster>>;
+
   // So that a small launch need not visit every cluster.
   struct Use {
     u32 launches = 0;  // A bit for each slot that was running when the cluster last was.
     bool since_last_launch = false;
   };
 
+  void build_units(u64 wanted);
+
+  const config::Machine& machine_;
   u32 index_;
+  u32 built_clusters_ = 0;
   u32 running_launches_ = 0;  // A bit for each slot.
   Cycles next_dispatch_ = kNever;
   Cycles next_event_ = kNever;
@@ -62,7 +70,7 @@ class Xcd final : public sc_core::sc_module {
   Module<memory::L2Cache> l2_;
   std::vector<Cycles> wakes_;  // By cluster.
   std::vector<Use> uses_;
-  std::vector<std::unique_ptr<Module<core::Cluster>>> clusters_;
+  std::vector<std::unique_ptr<ClusterModule>> clusters_;
   std::vector<core::Cluster*> awake_;
 };
 

@@ -174,6 +174,37 @@ TEST(Gpu, KeepsAnotherMemoryModelOnTheCallingThread) {
   EXPECT_TRUE(run(3) == run(1));
 }
 
+// A model with a process of its own that never stops, as a refresh timer has.
+class TickingMemory final : public memory::MemoryModel {
+ public:
+  SC_HAS_PROCESS(TickingMemory);
+  TickingMemory(const sc_core::sc_module_name& name, u64& ticks) : MemoryModel(name), ticks_(ticks) {
+    SC_METHOD(tick);
+    socket_.register_b_transport(this, &TickingMemory::transport);
+  }
+  tlm::tlm_target_socket<>& socket() override { return socket_; }
+
+ private:
+  void tick() {
+    ++ticks_;
+    next_trigger(1, sc_core::SC_US);
+  }
+  void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) {
+    payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  }
+
+  u64& ticks_;
+  tlm_utils::passthrough_target_socket<TickingMemory> socket_;
+};
+
+TEST(Gpu, RunsAMemoryModelsOwnProcessesInStepWithTheChip) {
+  u64 ticks = 0;
+  Rig rig(machine(),
+          {.make_memory = [&](const config::Machine&) { return std::make_unique<TickingMemory>("ticking", ticks); }});
+  for (int launch = 0; launch < 3; ++launch) rig.run("s_sleep 100");
+  EXPECT_NEAR(ticks, rig.gpu.now_seconds() * 1e6, 1.5);
+}
+
 // Sets a few keys at a time to their least value or to an odd one, and keeps each change that leaves a possible
 // machine.
 config::Machine odd_machine(u32 seed) {
