@@ -27,6 +27,9 @@ llvm::StringRef stem_for(const llvm::Instruction& instruction) {
   llvm::StringRef name = callee->getName();
   if (name.consume_front("llvm.")) {
     name = name.split('.').first;
+  } else if (name.consume_front("__ocml_native_")) {
+    // The library leaves these to instructions that do not exist for f64.
+    return name.consume_back("_f64") && llvm::is_contained(kNativeFunctions, name) ? name : "";
   } else if (type->isFloatTy() && !name.consume_back("f")) {
     return "";
   }

@@ -227,8 +227,7 @@ TEST(Import, WhatIsUnsupportedIsRefusedByNameAndLine) {
     return refusal_of(
         [&] { Imported(text("k.cl", "void elsewhere(void);\nkernel void k(global int* x) {\n" + statement + "\n}")); });
   };
-  EXPECT_THAT(refusal("__builtin_amdgcn_ds_gws_init(1, 0);"),
-              HasSubstr("k.cl:3: the intrinsic llvm.amdgcn.ds.gws.init"));
+  EXPECT_THAT(refusal("*x = __builtin_amdgcn_get_fpenv();"), HasSubstr("k.cl:3: the intrinsic llvm.get.fpenv"));
   EXPECT_THAT(refusal("elsewhere();"), HasSubstr("k.cl:3: the device function elsewhere is not defined"));
   EXPECT_THAT(refusal("local int big[20000]; big[x[0]] = 1; x[1] = big[x[2]];"), HasSubstr("needs 80000 bytes of LDS"));
   EXPECT_EQ(refusal("__asm volatile(\"; only a remark\" : \"+v\"(x[0]));"), "no error");

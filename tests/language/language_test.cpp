@@ -71,6 +71,26 @@ TEST(Calls, GiveWhatTheHostGives) {
 
 TEST(Calls, MayBeVariadic) { EXPECT_EQ(Program("variadic.ll", kSmallest).run("k", 1, {7})[0], 72); }
 
+TEST(Calls, TheStackIsAsLargeAsItsKeySays) {
+  Program small("calls.hip", kOwn);
+  EXPECT_THAT(error_from([&] { small.run("recurses", 1, {3000}); }), HasSubstr("bytes of stack"));
+  EXPECT_THAT(error_from([] { Program("calls.hip", kOwn).run("allocates", 1, {3000}); }),
+              AllOf(HasSubstr("calls.h:"), HasSubstr("codegen.stack_bytes")));
+  Program large("calls.hip", {"codegen.stack_bytes=50000"});
+  EXPECT_EQ(large.run("recurses", 1, {3000})[0], chain(3000));
+  EXPECT_EQ(large.run("allocates", 1, {3000})[0], sum_of_array(3000, 1));
+}
+
+TEST(Assert, GivesItsMessageAndLine) {
+  for (const bool is_timed : {false, true}) {
+    Program program("calls.hip", kOwn, is_timed);
+    EXPECT_EQ(program.run("asserts", 2, {1, 2})[1], 1);
+    EXPECT_THAT(
+        error_from([&] { program.run("asserts", 2, {1, 107}); }),
+        AllOf(HasSubstr("calls.hip:"), HasSubstr("assertion `in[threadIdx.x] % 100 != 7' failed in void asserts")));
+  }
+}
+
 // A long double holds every operand here exactly.
 u32 to_bfloat(long double value) {
   if (std::isfinite(value) && value != 0) {
@@ -125,17 +145,20 @@ TEST(Bfloat, ConversionsRoundOnceEvenNextToATie) {
 }
 
 TEST(Math, BuiltInsWithoutAnInstructionComeFromTheLibrary) {
-  const Words out = Program(R"(kernel void k(global double* out, global const uint* in) {
+  const Words out = Program(R"(double __ocml_native_sin_f64(double);
+    kernel void k(global double* out, global const uint* in) {
       const double d = in[0] / 4.0;
       const float f = d;
       out[0] = __builtin_exp(d); out[1] = __builtin_fmod(d * 1e15, 0.7); out[2] = __builtin_powi(d, in[0]);
       out[3] = __builtin_tgamma(d); out[4] = __builtin_powf(-f, in[0]); out[5] = __builtin_tanf(f);
       out[6] = __builtin_erff(f); out[7] = __builtin_elementwise_log((double2)(1, d)).y;
+      out[8] = __ocml_native_sin_f64(d);
     })",
                             kOwn)
                         .run("k", 1, {7});
-  const f64 expected[] = {std::exp(1.75),     std::fmod(1.75e15, 0.7), std::pow(1.75, 7), std::tgamma(1.75),
-                          std::pow(-1.75, 7), std::tan(1.75),          std::erf(1.75),    std::log(1.75)};
+  const f64 expected[] = {std::exp(1.75),    std::fmod(1.75e15, 0.7), std::pow(1.75, 7),
+                          std::tgamma(1.75), std::pow(-1.75, 7),      std::tan(1.75),
+                          std::erf(1.75),    std::log(1.75),          std::sin(1.75)};
   for (size_t i = 0; i < std::size(expected); ++i) {
     EXPECT_NEAR(std::bit_cast<f64>(u64{out[2 * i + 1]} << 32 | out[2 * i]) / expected[i], 1, 1e-6) << i;
   }
@@ -164,6 +187,26 @@ TEST(Matrix, IsRefusedWhereItCannotRun) {
       "*(global int16*)x = __builtin_amdgcn_mfma_i32_16x16x4i8(1, 2, *(global int16*)x, 0, 0, 0);";
   EXPECT_THAT(refusal(statement, {"cu.wave_size=32"}), HasSubstr("k.cl:2: v_mfma_i32_16x16x4_4b_i8 needs waves of 64"));
   EXPECT_THAT(refusal(statement, kSmallest), HasSubstr("raise codegen.max_vgprs"));
+}
+
+TEST(BuiltIns, GiveWhatLlcGives) { expect_same_as_llvm("builtins.cl"); }
+
+TEST(BuiltIns, AnAtomicOnADoubleRefusesAFloat) {
+  EXPECT_THAT(refusal("__builtin_amdgcn_global_atomic_fmax_f64((global double*)x, 1.0f);"),
+              HasSubstr("k.cl:2: an atomic whose operand is not of its result's type"));
+}
+
+// llc 19 crashes on this kernel.
+TEST(BuiltIns, ALoadStraightToLdsIsWaitedFor) {
+  const Words out = Program(R"(kernel void k(global uint* out, global uint* in) {
+      local uint rows[128];
+      const uint id = get_local_id(0);
+      __builtin_amdgcn_global_load_lds(in + 3 * id, rows + (id & 64), 4, 0, 0);
+      out[id] = rows[id ^ 1];
+    })",
+                            kSmallest)
+                        .run("k");
+  for (size_t id = 0; id < kItems; ++id) ASSERT_EQ(out[id], input()[3 * (id ^ 1)]) << id;
 }
 
 TEST(Assembly, GivesWhatLlcGives) { expect_same_as_llvm("assembly.cl"); }

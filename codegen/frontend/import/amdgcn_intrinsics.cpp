@@ -143,6 +143,9 @@ std::optional<Values> FunctionImporter::launch_intrinsic(const llvm::IntrinsicIn
     return Values{is_flat_dimension ? emitter_.number(kI32, 0) : special(which)};
   }
   const auto float_atomic = [&](ir::AtomicOp op) -> std::optional<Values> {
+    // clang passes a float to the built-ins for doubles without converting it.
+    if (call.getArgOperand(1)->getType() != call.getType())
+      refuse("an atomic whose operand is not of its result's type");
     if (call.getType()->isVectorTy()) return std::nullopt;
     const llvm::Value* pointer = call.getArgOperand(0);
     ir::MemoryAccess access = access_to(*pointer, layout_.getABITypeAlign(call.getType()), false);

@@ -225,17 +225,6 @@ std::optional<Values> FunctionImporter::rounding_intrinsic(const llvm::Intrinsic
   if (call.getIntrinsicID() == intrinsic::get_rounding) {
     return Values{(emitter_.make(Op::GetReg, kI32, {}, isa::hwreg(isa::kHwRegMode, 0, 2)) + 1) & 3};
   }
-  // The environment is MODE's float fields, and above them the exceptions in TRAPSTS.
-  constexpr u32 kMode = isa::hwreg(isa::kHwRegMode, 0, 23);
-  constexpr u32 kExceptions = isa::hwreg(3, 0, 5);
-  if (call.getIntrinsicID() == intrinsic::get_fpenv && call.getType()->isIntegerTy(64)) {
-    return Values{join(emitter_.make(Op::GetReg, kI32, {}, kMode), emitter_.make(Op::GetReg, kI32, {}, kExceptions))};
-  }
-  if (call.getIntrinsicID() == intrinsic::set_fpenv && call.getArgOperand(0)->getType()->isIntegerTy(64)) {
-    emitter_.make(Op::SetReg, ir::kVoid, {low_half(scalar(call.getArgOperand(0)))}, kMode);
-    emitter_.make(Op::SetReg, ir::kVoid, {high_half(scalar(call.getArgOperand(0)))}, kExceptions);
-    return Values();
-  }
 
   const auto* constrained = llvm::dyn_cast<llvm::ConstrainedFPIntrinsic>(&call);
   std::optional<llvm::RoundingMode> mode;

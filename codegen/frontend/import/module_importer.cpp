@@ -22,8 +22,7 @@ bool writes_mode(const llvm::Instruction& instruction) {
   if (const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand())) {
     return llvm::StringRef(assembly->getAsmString()).contains_insensitive("s_setreg");
   }
-  if (call->getIntrinsicID() == llvm::Intrinsic::set_rounding || call->getIntrinsicID() == llvm::Intrinsic::set_fpenv)
-    return true;
+  if (call->getIntrinsicID() == llvm::Intrinsic::set_rounding) return true;
   return call->getIntrinsicID() == llvm::Intrinsic::amdgcn_s_setreg &&
          (llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))->getZExtValue() & 63) == isa::kHwRegMode;
 }

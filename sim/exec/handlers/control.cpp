@@ -2,6 +2,7 @@
 // past its stretch.
 #include "isa/cross_lane.h"
 #include "isa/error.h"
+#include "isa/traps.h"
 #include "sim/exec/handlers/handlers.h"
 
 namespace lanewise::exec {
@@ -114,6 +115,8 @@ void trap(const Op& op, Wave& wave, Context& /*context*/) {
   if (op.imm == isa::kShuffleTrap)
     wave_fault(op, wave,
                "a shuffle's distance is past the end of the wave (cu.wave_size); write it in terms of warpSize");
+  if (op.imm == isa::kArenaTrap)
+    wave_fault(op, wave, "private arrays of variable size need more room than codegen.stack_bytes gives");
   if (op.imm != kDebugTrap) wave_fault(op, wave, "the kernel trapped, as on a failed assertion or abort()");
 }
 

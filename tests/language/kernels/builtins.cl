@@ -87,7 +87,7 @@ KERNEL(atomics) {
     PUT(1, B(global_atomic_fadd_v2bf16)((global short2*)(out + 9), bfloats));
     PUT(2, B(global_atomic_fadd_f32)((global float*)(out + 10), REAL(x)));
     out[3] = B(atomic_inc32)(out + 11, x & 1, __ATOMIC_RELAXED, "agent");
-    PUT(4, B(global_atomic_fmax_f64)((global double*)(out + 12), REAL(y)));
+    PUT(4, B(global_atomic_fmax_f64)((global double*)(out + 12), (double)REAL(y)));
     PUT(6, B(atomic_dec64)((global ulong*)(out + 14), x, __ATOMIC_SEQ_CST, ""));
   }
 }
@@ -110,12 +110,26 @@ KERNEL(hints_change_nothing) {
   out[2] = in[x & 63];
 }
 
-KERNEL(floating_point_environment) {
-  const ulong saved = B(get_fpenv)();
-  PUT(0, saved);
-  B(set_fpenv)(saved | 1);
-  PUT(2, B(get_fpenv)());
-  B(set_fpenv)(saved);
+// The first wave reads what the second writes, which only the semaphore and the barrier make it wait for.
+KERNEL(global_wave_sync) {
+  global volatile uint* own = out;
+  if (id == 0) {
+    B(ds_gws_init)(0, 3);
+    B(ds_gws_init)(1, 4);
+  }
+  B(s_barrier)();
+  if (id >= 64) own[0] = x;
+  B(fence)(__ATOMIC_RELEASE, "agent");
+  if (id == 64) B(ds_gws_sema_v)(3);
+  if (id == 0) B(ds_gws_sema_p)(3);
+  if (id < 64) own[1] = own[64 * 64];
+  B(s_barrier)();
+  if (id >= 64) own[2] = y;
+  B(fence)(__ATOMIC_RELEASE, "agent");
+  B(ds_gws_barrier)(1, 4);
+  if (id < 64) own[3] = own[64 * 64 + 2];
+  B(ds_gws_sema_br)(1, 5);
+  B(ds_gws_sema_release_all)(5);
 }
 
 kernel void counters_in_lds(global uint* out, global const uint* in) {
