@@ -56,6 +56,13 @@ void reserve_named_registers(mir::Function& function, const ir::Assembly& assemb
   }
 }
 
+// One more tied operand, which the text does not know of, carries it across the statement; `rewrite` puts it back.
+void keep_stack_pointer(Selection& s, mir::Instr& statement) {
+  statement.uses.push_back(s.emit.in_sgprs({{{Piece::Kind::Physical, mir::kStackPointerSgpr}}}));
+  statement.defs.insert(statement.defs.begin() + statement.tied, s.emit.define(RegClass::Sgpr, 1));
+  ++statement.tied;
+}
+
 u32 agprs_named(const ir::Function& function) {
   u32 end = 0;
   for (const ir::Assembly& assembly : function.assembly) {
@@ -77,9 +84,6 @@ Value select_assembly(Selection& s, ValueId id) {
     s.refuse(instr, "assembly whose scalar operands may differ, unless it is expanded,");
   mir::Function& function = s.emit.function();
   reserve_named_registers(function, assembly);
-  if (function.uses_calling_convention && function.reserved.contains({RegClass::Sgpr, mir::kStackPointerSgpr})) {
-    s.refuse(instr, "inline assembly that names s0, the stack pointer of a function with calls,");
-  }
 
   mir::Instr result{.pseudo = mir::Pseudo::Assembly,
                     .tied = static_cast<u8>(assembly.tied),
@@ -102,6 +106,8 @@ Value select_assembly(Selection& s, ValueId id) {
   for (const ir::Assembly::Registers& output : assembly.outputs) {
     outputs = outputs.joined(Value::of(result.defs.emplace_back(s.emit.define(class_for(output), output.dwords))));
   }
+  if (!function.kernel && function.reserved.contains({RegClass::Sgpr, mir::kStackPointerSgpr}))
+    keep_stack_pointer(s, result);
   s.emit.append(std::move(result));
   return outputs;
 }

@@ -180,10 +180,15 @@ class Rewriter {
     std::vector<isa::Operand> places;
     for (const mir::Operand& def : instr.defs) places.push_back(physical(def));
     for (const mir::Operand& use : instr.uses) places.push_back(physical(use));
+    const ir::Assembly& assembly = function_.assembly[instr.imm];
+    const bool keeps_stack_pointer = instr.tied > assembly.tied;
+    if (keeps_stack_pointer) places.erase(places.begin() + assembly.tied);
     late::Instr stamp = writer_.stamp;
     stamp.mode = {instr.mode_mask, instr.mode_value};
-    std::ranges::copy(late::expand_assembly(function_.assembly[instr.imm], places, stamp, layout_.wave_size),
+    std::ranges::copy(late::expand_assembly(assembly, places, stamp, layout_.wave_size),
                       std::back_inserter(*writer_.out));
+    if (keeps_stack_pointer)
+      writer_.move({RegClass::Sgpr, mir::kStackPointerSgpr}, physical(instr.defs[assembly.tied]));
   }
 
   void write_copy(const mir::Instr& copy) {

@@ -229,6 +229,20 @@ TEST(Assembly, GetsItsWaitsItsPaddingAndTheDefaultMode) {
   EXPECT_EQ(out[1], 0x3F800002);
 }
 
+TEST(Assembly, MayOverwriteTheRegistersOfTheCallingConvention) {
+  const Words out = Program(R"(__attribute__((noinline)) uint overwrite(uint x) {
+      volatile uint on_stack[2] = {x, 5};
+      uint doubled;
+      __asm volatile("s_add_u32 s0, s0, s0\n s_mov_b64 s[2:3], 0\n v_mov_b32 v0, 0\n v_mov_b32 v1, 0"
+                     : "={s0}"(doubled) : "{s0}"(x) : "s2", "s3", "v0", "v1", "scc");
+      return doubled + on_stack[x & 1];
+    }
+    kernel void k(global uint* out, global uint* in) { *out = overwrite(overwrite(*in)) + *in; })",
+                            kSmallest)
+                        .run("k", 1, {101});
+  EXPECT_EQ(out[0], (101 * 2 + 5) * 2 + 5 + 101);
+}
+
 TEST(Assembly, ErrorsNameTheLine) {
   EXPECT_THAT(refusal(R"(__asm volatile("v_nop\n v_nonsense v0");)"),
               AllOf(HasSubstr("k.cl:2: in inline assembly: invalid instruction"), HasSubstr("v_nonsense v0")));
