@@ -31,7 +31,7 @@ void add_sopp(Table& table) {
   sopp("s_sleep", 0x0E, Action::Sleep).immediate(Immediate::Unsigned);
   sopp("s_setprio", 0x0F, Action::SetPriority).immediate(Immediate::Unsigned);
   sopp("s_sendmsg", 0x10, Action::SendMessage).immediate(Immediate::Message).reads(UsesM0);
-  sopp("s_sendmsghalt", 0x11, Action::Unsupported).refused(kNeedsDebugger).immediate(Immediate::Message).reads(UsesM0);
+  sopp("s_sendmsghalt", 0x11, Action::SendMessage).immediate(Immediate::Message).reads(UsesM0);
   sopp("s_trap", 0x12, Action::Trap).immediate(Immediate::Unsigned);
   sopp("s_icache_inv", 0x13, Action::Hint);
   sopp("s_incperflevel", 0x14, Action::Hint).immediate(Immediate::Unsigned);

@@ -228,6 +228,7 @@ TEST(Control, VskipSkipsOnlyVectorInstructions) {
 
 TEST(Control, MessagesAndTraps) {
   EXPECT_EQ(error_of("s_sendmsg sendmsg(MSG_INTERRUPT)\n s_trap 3"), "");
+  EXPECT_THAT(error_of("s_sendmsghalt sendmsg(MSG_INTERRUPT)"), HasSubstr("the wave halted"));
   EXPECT_THAT(error_of("s_sendmsg sendmsg(MSG_SAVEWAVE)"), HasSubstr("for the graphics pipeline or a trap handler"));
   EXPECT_THAT(error_of("s_trap 2"), AllOf(HasSubstr("snippet.s:7"), HasSubstr("the kernel trapped")));
 }

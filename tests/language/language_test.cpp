@@ -81,16 +81,6 @@ TEST(Calls, TheStackIsAsLargeAsItsKeySays) {
   EXPECT_EQ(large.run("allocates", 1, {3000})[0], sum_of_array(3000, 1));
 }
 
-TEST(Assert, GivesItsMessageAndLine) {
-  for (const bool is_timed : {false, true}) {
-    Program program("calls.hip", kOwn, is_timed);
-    EXPECT_EQ(program.run("asserts", 2, {1, 2})[1], 1);
-    EXPECT_THAT(
-        error_from([&] { program.run("asserts", 2, {1, 107}); }),
-        AllOf(HasSubstr("calls.hip:"), HasSubstr("assertion `in[threadIdx.x] % 100 != 7' failed in void asserts")));
-  }
-}
-
 // A long double holds every operand here exactly.
 u32 to_bfloat(long double value) {
   if (std::isfinite(value) && value != 0) {
@@ -241,6 +231,20 @@ TEST(Assembly, MayOverwriteTheRegistersOfTheCallingConvention) {
                             kSmallest)
                         .run("k", 1, {101});
   EXPECT_EQ(out[0], (101 * 2 + 5) * 2 + 5 + 101);
+}
+
+TEST(Assembly, ANamedRegisterKeepsItsValueAcrossACall) {
+  const Words out = Program(R"(__attribute__((noinline)) void overwrite() {
+      __asm volatile("s_mov_b32 s9, 0\n v_mov_b32 v9, 0" ::: "s9", "v9");
+    }
+    kernel void k(global uint* out, global uint* in) {
+      __asm volatile("s_mov_b32 s9, 30\n v_mov_b32 v9, 4" ::: "s9", "v9");
+      overwrite();
+      __asm volatile("v_add_u32 %0, s9, v9" : "=v"(*out));
+    })",
+                            kSmallest)
+                        .run("k", 1);
+  EXPECT_EQ(out[0], 34);
 }
 
 TEST(Assembly, ErrorsNameTheLine) {

@@ -6,6 +6,7 @@
 
 #include "codegen/frontend/directed_rounding.h"
 #include "codegen/frontend/import/function_importer.h"
+#include "isa/print.h"
 
 namespace lanewise::codegen::frontend {
 namespace {
@@ -71,6 +72,30 @@ Values load_parts(Value address, std::span<const Type> types) {
     address = address + 4 * type.dwords();
   }
   return parts;
+}
+
+// As constraints. Assembly may leave a value in such a register for a later statement, as llc's callees preserve many.
+std::set<std::string> clobbered_registers(const ir::Function& function) {
+  std::set<std::string> names;
+  for (const ir::Assembly& assembly : function.assembly) {
+    for (const auto& [file, dwords, first] : assembly.clobbers) {
+      if (!first || (file == isa::Operand::Kind::Sgpr && *first >= isa::kAddressableSgprs)) continue;
+      for (u32 i = 0; i < dwords; ++i) names.insert("{" + isa::register_name({file, *first + i}, 1) + "}");
+    }
+  }
+  return names;
+}
+
+Value call_keeping_clobbered_registers(Emitter& emitter, Type result, const Values& operands,
+                                       const std::string& place) {
+  std::vector<AssemblyStatement> restores;
+  for (const std::string& name : clobbered_registers(emitter.function())) {
+    restores.push_back({.constraints = name,
+                        .inputs = emit_assembly(emitter, {.constraints = "=" + name, .output_bits = {32}}, place)});
+  }
+  const Value value = emitter.make({.op = Op::Call, .type = result}, operands);
+  for (const AssemblyStatement& restore : restores) emit_assembly(emitter, restore, place);
+  return value;
 }
 
 }  // namespace
@@ -256,7 +281,8 @@ Values FunctionImporter::call_function(const llvm::CallInst& call, const Values&
   if (area) operands.push_back(area);
   operands.append(arguments.begin(), arguments.begin() + passing.in_registers);
   store_parts(area, std::span(arguments).subspan(passing.in_registers));
-  const Value packed_result = emitter_.make({.op = Op::Call, .type = passing.result}, operands);
+  const Value packed_result =
+      call_keeping_clobbered_registers(emitter_, passing.result, operands, module_.unit.place_of(call));
 
   if (passing.result.is_void()) return load_parts(area, passing.results);
   if (passing.results.size() == 1) return {narrowed(packed_result, passing.results[0])};

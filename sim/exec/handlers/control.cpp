@@ -123,6 +123,7 @@ void trap(const Op& op, Wave& wave, Context& /*context*/) {
 // The host needs no interrupt, as it looks for requests whenever a wave sleeps. Device libraries hold other messages on
 // paths that seldom run, so those are refused only when reached.
 void send_message(const Op& op, Wave& wave, Context& /*context*/) {
+  if (op.row->name == "s_sendmsghalt") wave_fault(op, wave, "the wave halted, and no debugger is there to resume it");
   if (op.imm != kInterruptMessage) wave_fault(op, wave, "this message is for the graphics pipeline or a trap handler");
 }
 
