@@ -44,7 +44,8 @@ class Planner {
         buffers_(buffers_of(launch)) {
     for (const auto& buffer : buffers_) footprint_ += buffer.bytes;
     footprint_ = std::min<f64>(footprint_, probe.wave_instructions * probe.memory_share * machine.gpu.line_bytes);
-    std::ranges::sort(buffers_, std::greater(), [](const auto& buffer) { return std::pair(buffer.bytes, buffer.address); });
+    std::ranges::sort(buffers_, std::greater(),
+                      [](const auto& buffer) { return std::pair(buffer.bytes, buffer.address); });
   }
 
   Miniature plan() const {

@@ -20,7 +20,8 @@ constexpr f64 kSameWorkByHalf = 2 * History::kSameWork;
 
 // These bound the host's memory.
 constexpr size_t kMostHistories = 1024;
-constexpr size_t kMostModels = 3;
+constexpr size_t kMostModels = 4;
+constexpr f64 kMostModelChips = 1.5;  // In compute units.
 constexpr size_t kMostCachedBuffers = 256;
 
 auto identity_of(const config::Machine& small) {
@@ -114,8 +115,13 @@ gpu::Gpu& Sampler::model_for(const Miniature& miniature) {
   if (known != models_.end()) {
     models_.splice(models_.begin(), models_, known);
   } else {
-    if (models_.size() == kMostModels) models_.pop_back();
     models_.emplace_front(miniature.machine, options_);
+    const auto units = [&] {
+      u64 sum = 0;
+      for (const Model& model : models_) sum += model.machine.gpu.cus();
+      return sum;
+    };
+    while (models_.size() > kMostModels || units() > kMostModelChips * machine_.gpu.cus()) models_.pop_back();
   }
   Model& model = models_.front();
   if (model.cached.size() > kMostCachedBuffers) model.cached.clear();
