@@ -2,6 +2,7 @@
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DebugProgramInstruction.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InstrTypes.h>
 
@@ -86,10 +87,25 @@ void let_built_in_wrap(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::instructions(function)) instruction.dropPoisonGeneratingFlags();
 }
 
+// The device library's vstorea_half3 writes a fourth half, which may belong to something else.
+void store_three_halves(llvm::Function& function) {
+  if (!function.getName().starts_with("_Z") || !function.getName().contains("vstorea_half3")) return;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+    if (store == nullptr) continue;
+    llvm::IRBuilder<> builder(store);
+    if (store->getValueOperand()->getType() != llvm::FixedVectorType::get(builder.getHalfTy(), 4)) continue;
+    store->setOperand(0, builder.CreateShuffleVector(store->getValueOperand(), llvm::ArrayRef<int>{0, 1, 2}));
+  }
+}
+
 }  // namespace
 
 void optimize(LlvmUnit& unit) {
-  for (llvm::Function& function : *unit.module) let_built_in_wrap(function);
+  for (llvm::Function& function : *unit.module) {
+    let_built_in_wrap(function);
+    store_three_halves(function);
+  }
   for (llvm::Function& function : *unit.module) allow_partial_groups(function);
   simplify_variable_locations(*unit.module);
   mark_lane_indices(unit);
