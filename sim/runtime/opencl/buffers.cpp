@@ -69,6 +69,9 @@ void copy_back(const Memory& buffer, const Mapping& mapping) {
 
 }  // namespace
 
+// Programs count on room for this much beside their code.
+u64 opencl::max_buffer_bytes() { return session::config().machine.hbm.size_bytes / 4 * 3; }
+
 Memory::~Memory() {
   for (const auto& [function, user_data] : std::views::reverse(destructor_callbacks)) {
     call_back(function, handle(), user_data);
@@ -98,7 +101,7 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
     const auto buffer = std::make_shared<Memory>();
     buffer->context = Context::of(context).ref();
     check_flags(flags, kKernelAccess | kHostAccess | kHostMemory);
-    const u64 most = session::config().machine.hbm.size_bytes;
+    const u64 most = max_buffer_bytes();
     if (bytes == 0 || bytes > most) refuse(CL_INVALID_BUFFER_SIZE, "a buffer has 1 to {} bytes, not {}", most, bytes);
     if ((host != nullptr) != ((flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0)) {
       refuse(CL_INVALID_HOST_PTR, "a host pointer goes with CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR");

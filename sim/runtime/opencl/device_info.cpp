@@ -48,9 +48,9 @@ void describe(cl_device_info name, const config::Machine& machine, const Answer&
     case CL_DEVICE_MAX_PARAMETER_SIZE: return answer.as<size_t>(4096);
 
     case CL_DEVICE_ADDRESS_BITS: return answer.as<cl_uint>(64);
-    case CL_DEVICE_GLOBAL_MEM_SIZE:
+    case CL_DEVICE_GLOBAL_MEM_SIZE: return answer.as<cl_ulong>(machine.hbm.size_bytes);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
-    case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return answer.as<cl_ulong>(machine.hbm.size_bytes);
+    case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return answer.as<cl_ulong>(max_buffer_bytes());
     case CL_DEVICE_MAX_CONSTANT_ARGS: return answer.as<cl_uint>(512);
     case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return answer.as<cl_uint>(kBufferAlignBytes * 8);
     case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return answer.as<cl_uint>(kBufferAlignBytes);

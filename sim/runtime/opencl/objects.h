@@ -21,6 +21,8 @@ cl_device_id the_device();
 void check_device(cl_device_id device);
 void check_devices(cl_uint count, const cl_device_id* devices);  // The list may be empty.
 
+u64 max_buffer_bytes();
+
 inline constexpr size_t kBufferAlignBytes = 128;  // That of a long16.
 inline constexpr cl_command_queue_properties kQueueProperties =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
