@@ -34,10 +34,21 @@ Pc jump_target(const Program& program, Pc pc) {
 
 struct Reach {
   RegisterCounts registers;
-  bool jumps_through_pointer = false;
+  bool may_go_anywhere = false;
 };
 
-Reach explore(const Program& program, Pc entry) {
+std::vector<bool> function_starts(const Program& program) {
+  std::vector<bool> starts(program.size() + 1);
+  const auto mark = [&](u64 offset) { starts[program.pc_at(offset).value_or(program.size())] = true; };
+  for (const isa::Kernel& kernel : program.object().kernels) mark(kernel.entry);
+  for (const isa::Symbol& symbol : program.object().symbols) {
+    if (symbol.kind == isa::Symbol::Kind::Function) mark(symbol.offset);
+  }
+  return starts;
+}
+
+// A function may end in a trap or a call that never returns, so what follows it is not counted as its own.
+Reach explore(const Program& program, Pc entry, const std::vector<bool>& starts) {
   Reach reach;
   std::vector<bool> seen(program.size());
   for (std::vector<Pc> pending = {entry}; !pending.empty();) {
@@ -47,27 +58,30 @@ Reach explore(const Program& program, Pc entry) {
     if (seen[pc] || row == nullptr) continue;
     seen[pc] = true;
     include_registers(reach.registers, program.instruction(pc));
-    reach.jumps_through_pointer |= row->action == Action::SetPc || row->action == Action::SwapPc ||
-                                   row == "s_cbranch_g_fork"_op || row->action == Action::Join;
+    reach.may_go_anywhere |= row->action == Action::SetPc || row->action == Action::SwapPc ||
+                             row == "s_cbranch_g_fork"_op || row->action == Action::Join;
     if (is_direct_jump(row)) pending.push_back(jump_target(program, pc));
     const bool stops = row->action == Action::EndProgram || row->action == Action::SetPc ||
                        (row->action == Action::Branch && row->condition == isa::Condition::Always);
-    if (!stops) pending.push_back(pc + 1);
+    if (stops) continue;
+    reach.may_go_anywhere |= starts[pc + 1];
+    if (!starts[pc + 1]) pending.push_back(pc + 1);
   }
   return reach;
 }
 
 // Waves get room for all that their code can name, so handlers check no register number.
-RegisterCounts registers_for(const Program& program, const isa::Kernel& kernel, RegisterCounts whole_program) {
+RegisterCounts registers_for(const Program& program, const isa::Kernel& kernel, RegisterCounts whole_program,
+                             const std::vector<bool>& starts) {
   const auto entry = program.pc_at(first_instruction_offset(kernel));
   if (!entry) bad_input("kernel {} starts at {:#x}, where there is no instruction", kernel.name, kernel.entry);
-  const Reach reach = explore(program, *entry);
+  const Reach reach = explore(program, *entry, starts);
   const RegisterCounts used = reach.registers;
   const u32 total = used.agprs == 0 ? used.vgprs : round_up(used.vgprs, 4) + used.agprs;
   if (total > round_up(std::max(kernel.vgprs, 1U), 8)) {
     bad_input("kernel {} uses {} vector registers, but declares only {}", kernel.name, total, kernel.vgprs);
   }
-  const RegisterCounts named = reach.jumps_through_pointer ? whole_program : used;
+  const RegisterCounts named = reach.may_go_anywhere ? whole_program : used;
   const u32 declared = std::min(kernel.vgprs, isa::kAddressableVgprs);  // Indexing can reach all of these.
   return {.vgprs = std::max({named.vgprs, declared, 1U}), .agprs = named.agprs == 0 ? 0 : whole_program.agprs};
 }
@@ -170,8 +184,9 @@ std::unique_ptr<const Code> prepare(const Program& program, std::span<Instructio
     infos[pc].step_length = code->steps[pc].length;
   }
   count_vector_instructions(program, *code);
+  const std::vector<bool> starts = function_starts(program);
   for (const isa::Kernel& kernel : program.object().kernels) {
-    code->entry_registers[first_instruction_offset(kernel)] = registers_for(program, kernel, whole_program);
+    code->entry_registers[first_instruction_offset(kernel)] = registers_for(program, kernel, whole_program, starts);
   }
   return code;
 }

@@ -21,6 +21,8 @@ void select_hip_libraries(Command& command, const std::filesystem::path& folder)
   const std::string executable = read_file(command.arguments[0]);
   std::filesystem::create_directories(folder);
   std::filesystem::create_symlink(libraries / "libamdhip64.so.6", folder / "libamdhip64.so");
+  // Another tree may have built the program, and its library may not know this one's configuration keys.
+  std::filesystem::create_symlink(libraries / "liblanewise_hip.so", folder / "liblanewise_hip.so");
   for (const std::string name : {"libamdhip64.so.5", "libamdhip64.so.6"}) {
     std::filesystem::create_symlink(libraries / name, folder / name);
     // An executable's RPATH comes before LD_LIBRARY_PATH.

@@ -1,4 +1,4 @@
-// Makes a program that was built for AMD's HIP runtime load Lanewise's.
+// Makes a program load this tree's HIP library, whichever it was built for.
 #pragma once
 
 #include <filesystem>

@@ -63,6 +63,12 @@ void ServedLaunch::serve() const {
   }
 }
 
+std::string ServedLaunch::failed_assertion() const {
+  if (printf_buffer_ == 0) return "";
+  return runtime::failed_assertion(services_.memory.view(printf_buffer_, kPrintfBufferBytes),
+                                   launch_->program().object().printf_formats);
+}
+
 void ServedLaunch::print() const {
   if (printf_buffer_ == 0) return;
   try {

@@ -35,6 +35,8 @@ class ServedLaunch {
   // Prints what the kernel left in its printf buffer. For when it has ended.
   void print() const;
 
+  std::string failed_assertion() const;  // Its message, or nothing.
+
  private:
   void take_printf_buffer();
   void serve() const;

@@ -1,6 +1,9 @@
 #include "sim/runtime/work_queue.h"
 
 #include <optional>
+#include <string>
+
+#include "isa/error.h"
 
 namespace lanewise::runtime {
 
@@ -42,13 +45,25 @@ bool WorkQueue::step(Cycles until) {
     if (ready_.empty()) return pass_a_gate() || end_next_on_gpu(until);
     start(ready_.extract(ready_.begin()).value());
     return true;
+  } catch (const Error& error) {
+    std::string message = error.what();
+    for (const auto& [id, pending] : pending_) {
+      const std::string assertion = pending.launch ? pending.launch->failed_assertion() : "";
+      if (!assertion.empty()) message += "\n" + assertion;
+    }
+    drop_all();
+    throw Error(error.kind(), message);
   } catch (...) {
-    on_gpu_.clear();
-    at_gate_.clear();
-    ready_.clear();
-    pending_.clear();
+    drop_all();
     throw;
   }
+}
+
+void WorkQueue::drop_all() {
+  on_gpu_.clear();
+  at_gate_.clear();
+  ready_.clear();
+  pending_.clear();
 }
 
 // Asking a gate may change the queue, so nothing of the queue's is held across it.

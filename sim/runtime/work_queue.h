@@ -43,6 +43,7 @@ class WorkQueue {
   bool end_next_on_gpu(Cycles until);
   void start(WorkId id);
   void end(WorkId id);
+  void drop_all();
 
   LaunchRunner& runner_;
   Prepare prepare_;

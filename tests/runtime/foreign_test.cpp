@@ -26,7 +26,9 @@ std::string output_of(const Words& words) {
 
 // Debian's device libraries are older than gfx942, and lack the file that names it.
 fs::path debian_device_libraries(const fs::path& folder) {
-  fs::copy(kDebian / "amdgcn/bitcode", folder, fs::copy_options::recursive | fs::copy_options::create_symlinks);
+  for (const fs::directory_entry& file : fs::directory_iterator(kDebian / "amdgcn/bitcode")) {
+    fs::create_symlink(file, folder / file.path().filename());
+  }
   write_file(folder / "isa.ll",
              "target triple = \"amdgcn-amd-amdhsa\"\n"
              "@__oclc_ISA_version = linkonce_odr protected addrspace(4) constant i32 9402\n");

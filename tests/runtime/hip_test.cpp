@@ -74,6 +74,14 @@ TEST(Hip, KernelFaultEndsTheProgramWithOneMessage) {
   }
 }
 
+TEST(Hip, FailedAssertionIsQuoted) {
+  for (const bool functional : {false, true}) {
+    const CapturedRun run = scenario("assertion", {}, {.functional = functional});
+    EXPECT_EQ(run.exit_status, 1);
+    EXPECT_THAT(run.errors, HasSubstr("value == 1"));
+  }
+}
+
 TEST(Hip, KernelMayRunOnToTheEndOfA64KiBPage) {
   const CapturedRun run = scenario("overrun", {"codegen.backend=llvm"});
   EXPECT_EQ(run.output, "within the page\n");
@@ -152,7 +160,7 @@ TEST(Hipcc, RelocatableCodeUsesAnotherFilesFunctionsAndVariables) {
   const std::string program = folder / "linked";
   const ProcessResult built =
       run_process({{install_root() / "bin/lanewise-hipcc", "-fgpu-rdc", "tests/runtime/programs/caller.hip",
-                    "tests/runtime/programs/callee.hip", "-o", program}});
+                    "tests/runtime/programs/callee.hip", "tests/runtime/programs/functions_only.hip", "-o", program}});
   ASSERT_TRUE(built.succeeded()) << built.errors;
   const CapturedRun run = run_captured({program}, {});
   EXPECT_EQ(run.output, "43\n") << run.errors;

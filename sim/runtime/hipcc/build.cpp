@@ -92,6 +92,7 @@ class Builder {
       if (arguments_.device_only) return write_file(object, read_file(scratch_ / "device"));
       language = Words{"--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", scratch_ / "device"} +
                  codegen::frontend::hip_arguments();
+      if (arguments_.relocatable) flags = flags + registration_flags(source);
     }
     flags = flags + dependency_flags(target) + arguments_.host_flags;
     run_clang(Words{"-O3", "-c", "-o", object} + language + flags + Words{source.text});
@@ -103,6 +104,11 @@ class Builder {
     Digest digest;
     for (const std::string& flag : arguments_.shared_flags) digest.add(flag);
     return digest.add(fs::absolute(source.text).string()).hex();
+  }
+
+  Words registration_flags(const Input& source) const {
+    return {"-DLANEWISE_UNIT=lanewise_unit_" + unit_id(source), "-include",
+            resource_path("device/include/relocatable_unit.h")};
   }
 
   Words dependency_flags(const fs::path& target) const {

@@ -1,6 +1,7 @@
 // HIP's basic calls. One program holds many scenarios, as each build takes seconds.
 #include <hip/hip_ext.h>
 
+#include <cassert>
 #include <cfenv>
 #include <csignal>
 
@@ -303,6 +304,10 @@ void device_calls() {
   EXPECT(std::memcmp(out, expected, sizeof expected) == 0);
 }
 
+__global__ void insist(int value) { assert(value == 1); }
+
+void assertion() { insist<<<1, 1>>>(2); }
+
 void far_shuffle() { shuffle_down<<<1, 64>>>(managed<int>(64), 32); }
 
 void overrun() {
@@ -342,6 +347,7 @@ int main(int argc, char** argv) {
   SCENARIO(launch_at_exit);
   SCENARIO(kernel_fault);
   SCENARIO(ignored_launch_error);
+  SCENARIO(assertion);
   SCENARIO(overrun);
   SCENARIO(far_shuffle);
   SCENARIO(failure);

@@ -1,0 +1,1 @@
+__attribute__((device)) int triple(int value) { return 3 * value; }
