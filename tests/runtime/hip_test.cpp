@@ -22,7 +22,8 @@ TEST_P(HipScenario, PassesItsOwnChecksWithBothBackends) {
 
 INSTANTIATE_TEST_SUITE_P(Hip, HipScenario,
                          testing::Values("copies", "copies_2d", "copies_3d", "registered_memory", "block_sizes",
-                                         "launches", "variables", "rounding_mode", "threads", "device_calls"),
+                                         "stack_limit", "launches", "variables", "rounding_mode", "threads",
+                                         "device_calls"),
                          [](const auto& scenario) { return scenario.param; });
 
 TEST(Hip, ResultListsKernelsInOrderOfFirstLaunch) {

@@ -308,6 +308,29 @@ __global__ void insist(int value) { assert(value == 1); }
 
 void assertion() { insist<<<1, 1>>>(2); }
 
+extern "C" hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t value);  // Newer than HIP 5.2's header.
+
+__device__ __noinline__ int depth_of(int n) {
+  volatile int frame[64] = {1};
+  return n == 0 ? 0 : depth_of(n - 1) + frame[0];
+}
+
+__global__ void recurse(int* out, int n) { *out = depth_of(n); }
+
+// 200 frames of over 256 bytes are more than the default stack holds.
+void stack_limit() {
+  const auto stack = static_cast<hipLimit_t>(0);
+  size_t bytes;
+  OK(hipDeviceGetLimit(&bytes, stack));
+  EXPECT(bytes == 16384);
+  EXPECT(hipDeviceSetLimit(stack, size_t{1} << 32) == hipErrorInvalidValue);
+  OK(hipDeviceSetLimit(stack, 100000));
+  int* out = managed<int>(1);
+  recurse<<<1, 1>>>(out, 200);
+  OK(hipDeviceSynchronize());
+  EXPECT(*out == 200);
+}
+
 void far_shuffle() { shuffle_down<<<1, 64>>>(managed<int>(64), 32); }
 
 void overrun() {
@@ -348,6 +371,7 @@ int main(int argc, char** argv) {
   SCENARIO(kernel_fault);
   SCENARIO(ignored_launch_error);
   SCENARIO(assertion);
+  SCENARIO(stack_limit);
   SCENARIO(overrun);
   SCENARIO(far_shuffle);
   SCENARIO(failure);
