@@ -25,3 +25,6 @@ hbm:
   size_bytes: 192 GiB               # documented
   latency_cycles: 358               # measured: a load takes 900
   gigabytes_per_second: 4190        # measured: between 3,690 GiB/s reading and 4,117 writing
+
+dispatch:
+  group_cycles: 8                   # measured: the chip starts a group every 0.48 ns

@@ -92,6 +92,12 @@ void check_caches(const Machine& m, Rules& rules) {
                    {"gpu.line_bytes", "l2.ways", "l2.channels"});
   rules.whole_sets("infinity_cache", m.infinity_cache.size_bytes, line * m.infinity_cache.ways * m.hbm.channels,
                    {"gpu.line_bytes", "infinity_cache.ways", "hbm.channels"});
+  rules.whole_sets("instruction_cache", m.instruction_cache.size_bytes, line * m.instruction_cache.ways,
+                   {"gpu.line_bytes", "instruction_cache.ways"});
+  rules.power_of_two("vector_l1.banks", m.vector_l1.banks);
+  rules.power_of_two("tlb.page_bytes", m.tlb.page_bytes);
+  rules.require(m.tlb.entries % 16 == 0, {"tlb.entries"},
+                fmt::format("tlb.entries is {}, and must be a multiple of 16", m.tlb.entries));
   rules.few_enough_sets("l2", m.l2.size_bytes / line / m.l2.ways);
   rules.few_enough_sets("infinity_cache", m.infinity_cache.size_bytes / line / m.infinity_cache.ways);
 }

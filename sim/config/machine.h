@@ -14,6 +14,7 @@ namespace lanewise::config {
 // Sets of a SIMD's waves are 64-bit masks.
 inline constexpr u32 kMaxWaveSlots = 64;
 inline constexpr u32 kMaxVgprBanks = 32;
+inline constexpr u32 kMaxL1Banks = 32;
 
 enum class LaneSkipping : u8 { None, EmptyGroups, Compact };
 enum class Replacement : u8 { Lru, Fifo, Random, Bimodal };
@@ -107,6 +108,8 @@ struct VectorL1 {
   f64 miss_bytes_per_cycle = 0;
   u32 instruction_queue = 0;
   u32 miss_queue = 0;
+  u32 banks = 4;
+  u32 bank_cycles = 1;
   bool in_order = false;
   bool allocate_on_write = false;
 };
@@ -131,6 +134,7 @@ struct L2 {
   f64 fabric_bytes_per_cycle = 0;
   u32 miss_queue = 0;
   bool keep_between_launches = true;
+  bool keep_written_lines = true;
 };
 
 struct InfinityCache {

@@ -77,6 +77,13 @@ void add_valu(KeyTable& keys, Valu& valu) {
                "The same for 64-bit rcp and sqrt.");
 }
 
+void add_matrix(KeyTable& keys, Matrix& matrix) {
+  keys.integer("matrix.pass_cycles", matrix.pass_cycles, "cycles", kPassCycles,
+               "Time in a SIMD's matrix pipe for each pass of an instruction; they have 2 to 16.");
+  keys.integer("matrix.valu_passes", matrix.valu_passes, "", {1, 16},
+               "The passes that also hold the vector ALU. All those of a 64-bit instruction do.");
+}
+
 void add_lds(KeyTable& keys, Lds& lds) {
   keys.integer("lds.size_bytes", lds.size_bytes, "bytes", {1024, 16 * kMiB}, "Local data share of a compute unit.");
   keys.integer("lds.granule_bytes", lds.granule_bytes, "bytes", {4, 65'536},
@@ -84,8 +91,16 @@ void add_lds(KeyTable& keys, Lds& lds) {
   keys.integer("lds.banks", lds.banks, "", {1, 128}, "Banks, each giving one dword a cycle.");
   keys.integer("lds.port_bytes_per_cycle", lds.port_bytes_per_cycle, "bytes per cycle", {4, 4096},
                "The rate at which addresses and stored data reach the LDS.");
+  keys.integer("lds.write_bytes_per_cycle", lds.write_bytes_per_cycle, "bytes per cycle", {4, 4096},
+               "The rate at which stored data enters the banks.");
   keys.integer("lds.latency_cycles", lds.latency_cycles, "cycles", kLatency, "Load-to-use time without conflicts.");
   keys.integer("lds.queue_cycles", lds.queue_cycles, "cycles", kDelay, "Work that may queue before issue stalls.");
+}
+
+void add_instruction_cache(KeyTable& keys, InstructionCache& cache) {
+  keys.integer("instruction_cache.size_bytes", cache.size_bytes, "bytes", {0, 16 * kMiB},
+               "The code that the units of one scalar L1 hold; 0 for any amount. A miss takes l2.latency_cycles.");
+  keys.integer("instruction_cache.ways", cache.ways, "", kWays, "Its associativity.");
 }
 
 void add_scalar_l1(KeyTable& keys, ScalarL1& l1) {
@@ -113,6 +128,20 @@ void add_vector_l1(KeyTable& keys, VectorL1& l1) {
   keys.integer("vector_l1.instruction_queue", l1.instruction_queue, "instructions", kQueue,
                "Vector memory instructions that may queue before issue stalls.");
   keys.integer("vector_l1.miss_queue", l1.miss_queue, "lines", kQueue, "Misses, stores and atomics in flight.");
+  keys.integer("vector_l1.banks", l1.banks, "", {1, kMaxL1Banks}, "Tag banks, over which lines are dealt in turn.");
+  keys.integer("vector_l1.bank_cycles", l1.bank_cycles, "cycles", kPassCycles,
+               "A bank's time for each line of an access that has more than a line for every four lanes.");
+  keys.flag("vector_l1.in_order", l1.in_order,
+            "Whether the loads of all a unit's waves return in order, so that a hit waits for an earlier miss.");
+  keys.flag("vector_l1.allocate_on_write", l1.allocate_on_write,
+            "Whether a store of a whole line leaves it in the cache. Stores go through to L2 either way.");
+}
+
+void add_tlb(KeyTable& keys, Tlb& tlb) {
+  keys.integer("tlb.entries", tlb.entries, "pages", {0, kMiB},
+               "The translations that a die keeps, in sets of 16; 0 for any number.");
+  keys.integer("tlb.page_bytes", tlb.page_bytes, "bytes", {1024, kGiB}, "The memory that one of them covers.");
+  keys.integer("tlb.miss_cycles", tlb.miss_cycles, "cycles", {0, 60'000}, "What a miss adds to an access of L2.");
 }
 
 void add_l2(KeyTable& keys, L2& l2) {
@@ -130,6 +159,7 @@ void add_l2(KeyTable& keys, L2& l2) {
                "Misses and write-backs in flight per channel.");
   keys.flag("l2.keep_between_launches", l2.keep_between_launches,
             "Whether lines stay when a launch ends. Dirty ones are written back either way.");
+  keys.flag("l2.keep_written_lines", l2.keep_written_lines, "Whether the lines that are written back then stay too.");
 }
 
 void add_memory(KeyTable& keys, InfinityCache& cache, Hbm& hbm) {
@@ -165,6 +195,10 @@ void add_dispatch(KeyTable& keys, Dispatch& dispatch) {
 void add_host(KeyTable& keys, Host& host) {
   keys.integer("host.launch_ns", host.launch_ns, "ns", kNanoseconds,
                "The gap before each launch, fill or copy within the device.");
+  keys.integer("host.launch_interval_ns", host.launch_interval_ns, "ns", kNanoseconds,
+               "The least time that one of those takes from its stream, with the gap.");
+  keys.integer("host.synchronize_ns", host.synchronize_ns, "ns", kNanoseconds,
+               "From the end of work that the host waits for to the start of what it asks for next.");
   keys.integer("host.event_ns", host.event_ns, "ns", kNanoseconds, "The time that recording an event takes.");
   keys.integer("host.copy_to_device_ns", host.copy_to_device_ns, "ns", kNanoseconds, "Fixed cost of a copy in.");
   keys.integer("host.copy_from_device_ns", host.copy_from_device_ns, "ns", kNanoseconds, "Fixed cost of a copy out.");
@@ -185,9 +219,12 @@ void add_machine_keys(KeyTable& keys, Machine& machine) {
   add_chip(keys, machine.gpu);
   add_cu(keys, machine.cu);
   add_valu(keys, machine.valu);
+  add_matrix(keys, machine.matrix);
   add_lds(keys, machine.lds);
+  add_instruction_cache(keys, machine.instruction_cache);
   add_scalar_l1(keys, machine.scalar_l1);
   add_vector_l1(keys, machine.vector_l1);
+  add_tlb(keys, machine.tlb);
   add_l2(keys, machine.l2);
   add_memory(keys, machine.infinity_cache, machine.hbm);
   add_dispatch(keys, machine.dispatch);

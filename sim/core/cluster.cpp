@@ -3,9 +3,9 @@
 namespace lanewise::core {
 
 Cluster::Cluster(const config::Machine& machine, u32 xcd, u32 first, u32 count, Cycles& wake)
-    : wake_(wake), scalar_l1_(memory::L1Cache::scalar_shape(machine), wake) {
+    : wake_(wake), scalar_l1_(memory::L1Cache::scalar_shape(machine), wake), instruction_cache_(machine) {
   for (u32 index = first; index < first + count; ++index) {
-    units_.push_back(std::make_unique<ComputeUnit>(machine, xcd, index, scalar_l1_, wake));
+    units_.push_back(std::make_unique<ComputeUnit>(machine, xcd, index, scalar_l1_, instruction_cache_, wake));
   }
 }
 

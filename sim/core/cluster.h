@@ -1,5 +1,5 @@
-// The compute units that share a scalar L1. Within a quantum a cluster sees nothing of any other, so clusters may be
-// stepped in any order, or at once.
+// The compute units that share a scalar L1 and an instruction cache. Within a quantum a cluster sees nothing of any
+// other, so clusters may be stepped in any order, or at once.
 #pragma once
 
 #include <memory>
@@ -28,6 +28,7 @@ class Cluster {
   bool has_stores_ = false;
   std::vector<std::unique_ptr<ComputeUnit>> units_;
   memory::L1Cache scalar_l1_;
+  memory::InstructionCache instruction_cache_;
 };
 
 }  // namespace lanewise::core

@@ -23,10 +23,13 @@ std::string_view activity(const ResidentWave& wave) {
 
 }  // namespace
 
-ComputeUnit::ComputeUnit(const config::Machine& machine, u32 xcd, u32 index, memory::L1Cache& scalar_l1, Cycles& wake)
+ComputeUnit::ComputeUnit(const config::Machine& machine, u32 xcd, u32 index, memory::L1Cache& scalar_l1,
+                         memory::InstructionCache& instruction_cache, Cycles& wake)
     : has_datapath_(Datapath::is_needed(machine.cu)),
       next_turns_(machine.cu.simds, kNever),
       config_(machine.cu),
+      matrix_(machine.matrix),
+      instruction_cache_(instruction_cache),
       dispatch_cycles_(machine.dispatch.latency_cycles),
       placement_{.xcd = xcd, .unit = index, .slot = xcd * machine.gpu.cus_per_xcd + index},
       chip_units_(machine.gpu.cus()),
@@ -45,8 +48,7 @@ ComputeUnit::ComputeUnit(const config::Machine& machine, u32 xcd, u32 index, mem
                                             {IssueClass::ValuMul32, valu.mul32_cycles},
                                             {IssueClass::ValuConvert, valu.convert_cycles},
                                             {IssueClass::Transcendental, valu.transcendental_cycles},
-                                            {IssueClass::TranscendentalF64, valu.transcendental_f64_cycles},
-                                            {IssueClass::Mfma, valu.basic_cycles}}) {
+                                            {IssueClass::TranscendentalF64, valu.transcendental_f64_cycles}}) {
     valu_cycles_[static_cast<size_t>(issue_class)] = cycles * passes;
   }
   for (u32 simd = 0; simd < config_.simds; ++simd) {
@@ -58,6 +60,7 @@ void ComputeUnit::begin_launch() {
   room_.restart_turns();
   memory_.vector_l1().invalidate();
   full_for_ = 0;
+  last_in_queue_ = {};
 }
 
 bool ComputeUnit::find_room(const PlacedLaunch& launch) {

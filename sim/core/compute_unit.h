@@ -12,13 +12,15 @@
 #include "sim/core/memory_unit.h"
 #include "sim/core/simd.h"
 #include "sim/exec/huge_pages.h"
+#include "sim/memory/instruction_cache.h"
 
 namespace lanewise::core {
 
 class ComputeUnit : public exec::HotObject {
  public:
   // `wake` is lowered to the time by which run() must be called.
-  ComputeUnit(const config::Machine& machine, u32 xcd, u32 index, memory::L1Cache& scalar_l1, Cycles& wake);
+  ComputeUnit(const config::Machine& machine, u32 xcd, u32 index, memory::L1Cache& scalar_l1,
+              memory::InstructionCache& instruction_cache, Cycles& wake);
 
   void begin_launch();
 
@@ -59,8 +61,12 @@ class ComputeUnit : public exec::HotObject {
   u32 next_simd() const;
   void take_turn(u32 index, Cycles now);
   void plan_turn(u32 index, Cycles earliest);
-  Cycles free_at(const Simd& simd, Pipe pipe) const;
+  Cycles free_at(u32 index, Pipe pipe) const;
+  Cycles offered_at(u32 index, Pipe pipe, Cycles room_at) const;
   void issue(Simd& simd, u32 position, Pipe pipe, Cycles now);
+  void issue_matrix(Simd& simd, const ResidentWave& wave, Cycles now);
+  void change_priority(const ResidentWave& wave, u32 position);
+  void fetch(ResidentWave& wave);
   void issue_control(ResidentWave& wave, const exec::InstructionInfo& info, Cycles now);
   void execute(ResidentWave& wave, Cycles now);
   void resume(ResidentWave& wave, u32 position);
@@ -79,12 +85,15 @@ class ComputeUnit : public exec::HotObject {
   u32 issue_cycles_;  // Between two instructions of one wave; a whole number of turns.
   Cycles end_ = 0;
   std::array<Cycles, kPipes> pipe_free_at_ = {};  // Except the vector ALUs, the SIMDs share the pipes.
+  std::array<u8, kPipes> last_in_queue_ = {};     // The SIMD, for the pipes that have a queue.
   std::array<u32, kIssueClasses> valu_cycles_ = {};
   exec::HotVector<Cycles> next_turns_;
   exec::HotVector<Simd> simds_;
   u32 last_simd_ = 0;  // To have had a turn.
 
   config::Cu config_;
+  config::Matrix matrix_;
+  memory::InstructionCache& instruction_cache_;
   u32 dispatch_cycles_;
   exec::Placement placement_;  // Of its first work-group.
   u32 chip_units_;

@@ -20,8 +20,9 @@ void prefetch_scalars(const exec::Wave& state) {
 }
 
 // By pipe. A wave that needs none is never kept waiting.
-constexpr std::array<Stall, kPipes + 1> kBusyCauses = {Stall::ValuBusy, Stall::ScalarBusy, Stall::ScalarBusy,
-                                                       Stall::LdsBusy,  Stall::VmemBusy,   Stall::Issued};
+constexpr std::array<Stall, kPipes + 1> kBusyCauses = {Stall::ValuBusy,   Stall::ValuBusy, Stall::ScalarBusy,
+                                                       Stall::ScalarBusy, Stall::LdsBusy,  Stall::VmemBusy,
+                                                       Stall::Issued};
 
 constexpr bool touches_only_its_wave(StepKind kind) {
   return kind == StepKind::Arithmetic || kind == StepKind::Branch || kind == StepKind::Wait;
@@ -83,7 +84,8 @@ void ComputeUnit::take_turn(u32 index, Cycles now) {
 #pragma clang loop unroll(full)
   for (size_t number = 0; number < kPipes; ++number) {
     const Pipe pipe = static_cast<Pipe>(number);
-    if (ready[number] == 0 || free_at(simd, pipe) > now) continue;
+    if (ready[number] == 0 || free_at(index, pipe) > now) continue;
+    if (pipe == Pipe::Lds || pipe == Pipe::Vmem) last_in_queue_[number] = index;
     pipe_free_at_[number] = now + 1;
     last_simd_ = index;
     issue(simd, simd.grant(pipe, ready[number]), pipe, now);
@@ -109,19 +111,30 @@ void ComputeUnit::plan_turn(u32 index, Cycles earliest) {
   const Simd& simd = simds_[index];
   Cycles next = simd.ready()[kPipes] != 0 ? 0 : simd.next_wake();
   for (size_t pipe = 0; pipe < kPipes; ++pipe) {
-    next = std::min(next, simd.ready()[pipe] != 0 ? free_at(simd, static_cast<Pipe>(pipe)) : kNever);
+    next = std::min(next, simd.ready()[pipe] != 0 ? free_at(index, static_cast<Pipe>(pipe)) : kNever);
   }
   next_turns_[index] = next == kNever ? kNever : turn_at(index, std::max(next, earliest));
 }
 
-Cycles ComputeUnit::free_at(const Simd& simd, Pipe pipe) const {
+Cycles ComputeUnit::free_at(u32 index, Pipe pipe) const {
+  const Simd& simd = simds_[index];
   const Cycles port = pipe_free_at_[static_cast<size_t>(pipe)];
   switch (pipe) {
     case Pipe::Valu: return simd.valu_free_at;
-    case Pipe::Lds: return std::max(port, memory_.lds_room_at());
-    case Pipe::Vmem: return std::max(port, memory_.vector_room_at());
+    case Pipe::Matrix: return std::max(simd.valu_free_at, simd.matrix_free_at);
+    case Pipe::Lds: return std::max(port, offered_at(index, pipe, memory_.lds_room_at()));
+    case Pipe::Vmem: return std::max(port, offered_at(index, pipe, memory_.vector_room_at()));
     default: return port;
   }
+}
+
+// Room in a full queue is offered to the SIMDs in rotation. It tends to appear in the same SIMD's turn each time, and
+// that one would starve the others.
+Cycles ComputeUnit::offered_at(u32 index, Pipe pipe, Cycles room_at) const {
+  if (room_at == kNever) return kNever;
+  const u32 last = last_in_queue_[static_cast<size_t>(pipe)];
+  const u32 simds_before = index > last ? index - last - 1 : index + simds_.size() - last - 1;
+  return room_at + simds_before * turn_cycles_;
 }
 
 // Inlined, so that there is a copy for each pipe and the host predicts the branches of each apart.
@@ -147,8 +160,16 @@ Cycles ComputeUnit::free_at(const Simd& simd, Pipe pipe) const {
       cycles = context.datapath->compute(wave.last_pc, cycles, datapath_of(wave));
     }
     simd.valu_free_at = now + cycles;
+  } else if (pipe == Pipe::Matrix) {
+    issue_matrix(simd, wave, now);
   } else {
     issue_control(wave, info, now);
+    if (pipe == Pipe::None && info.kind == StepKind::Arithmetic && info.idle == 0) change_priority(wave, position);
+  }
+  if (context.overflows_instruction_cache) [[unlikely]] {
+    fetch(wave);
+  }
+  if (pipe != Pipe::Valu && pipe != Pipe::Matrix) {
     if (wave.at_barrier) return release_barrier(*wave.group, now);
     if (wave.vm.holds_wave() || wave.lgkm.holds_wave()) return resume(wave, position);
     wave.vm.end_wait();
@@ -159,6 +180,33 @@ Cycles ComputeUnit::free_at(const Simd& simd, Pipe pipe) const {
   } else {
     simd.sleep(position, wave.ready_at, next_pipe(wave));
   }
+}
+
+void ComputeUnit::issue_matrix(Simd& simd, const ResidentWave& wave, Cycles now) {
+  LaunchContext& context = context_of(wave);
+  const isa::MatrixOp& op = context.launch.program().instruction(wave.last_pc).op->matrix;
+  const u32 valu_passes =
+      op.kind == isa::MatrixOp::Kind::Double ? op.passes : std::min<u32>(op.passes, matrix_.valu_passes);
+  u32 valu_cycles = valu_passes * matrix_.pass_cycles;
+  if (has_datapath_) {
+    const u32 operand_cycles = valu_cycles_[static_cast<size_t>(isa::IssueClass::Valu)];
+    valu_cycles = std::max(valu_cycles, context.datapath->compute(wave.last_pc, operand_cycles, datapath_of(wave)));
+  }
+  simd.valu_free_at = now + valu_cycles;
+  simd.matrix_free_at = now + op.passes * matrix_.pass_cycles;
+}
+
+void ComputeUnit::change_priority(const ResidentWave& wave, u32 position) {
+  const isa::Instruction& instruction = context_of(wave).launch.program().instruction(wave.last_pc);
+  if (instruction.op->action == isa::Action::SetPriority) simds_[wave.simd].set_priority(position, instruction.imm);
+}
+
+// Looks up the next instruction's line, if that is not the last one's.
+void ComputeUnit::fetch(ResidentWave& wave) {
+  const LaunchContext& context = context_of(wave);
+  if (wave.ending || wave.pc >= context.infos.size()) return;
+  const auto address = [&](exec::Pc pc) { return context.launch.program().base() + context.infos[pc].offset; };
+  hold(wave, Stall::Fetch, wave.ready_at + instruction_cache_.fetch(address(wave.last_pc), address(wave.pc)));
 }
 
 // What an instruction does to its wave's time, beyond being issued.

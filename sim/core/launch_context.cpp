@@ -36,6 +36,8 @@ LaunchContext::LaunchContext(const config::Machine& machine, const exec::Launch&
   if (Datapath::is_needed(machine.cu)) datapath.emplace(machine.cu, launch.program(), timing.datapath);
   if (timing.instructions.size() < infos.size()) timing.instructions.resize(infos.size());
   counts = timing.instructions;
+  const u32 cache_bytes = machine.instruction_cache.size_bytes;
+  overflows_instruction_cache = cache_bytes > 0 && infos.back().offset - infos.front().offset >= cache_bytes;
   pipes.reserve(infos.size());
   for (const exec::InstructionInfo& info : infos) pipes.push_back(pipe_of(info.issue));
 }

@@ -42,6 +42,7 @@ struct alignas(64) LaunchContext {
 
   const exec::Launch& launch;
   std::span<const exec::InstructionInfo> infos;
+  bool overflows_instruction_cache = false;  // Otherwise its fetches are not looked up.
   std::vector<Pipe> pipes;
   std::span<stats::InstructionTiming> counts;  // Those of `timing`.
   stats::Timing& timing;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 namespace lanewise::core {
 namespace {
@@ -12,6 +13,7 @@ using memory::Operation;
 using stats::Stall;
 
 constexpr u32 kLdsAddressBytes = 4;
+constexpr u32 kLanesPerLookUp = 4;
 
 Operation operation_of(Direction direction) {
   if (direction == Direction::Atomic) return Operation::Atomic;
@@ -29,6 +31,9 @@ MemoryUnit::MemoryUnit(const config::Machine& machine, memory::L1Cache& scalar_l
       lds_(machine.lds),
       scalar_(machine.scalar_l1),
       vector_hit_cycles_(machine.vector_l1.latency_cycles),
+      l1_banks_(machine.vector_l1.banks),
+      l1_bank_cycles_(machine.vector_l1.bank_cycles),
+      in_order_(machine.vector_l1.in_order),
       scalar_l1_(scalar_l1),
       vector_l1_(memory::L1Cache::vector_shape(machine), wake),
       scalar_pipe_(scalar_l1, 1),  // Only lgkmcnt bounds it, so its room is never asked for.
@@ -38,6 +43,7 @@ void MemoryUnit::begin_quantum(Cycles begin, Cycles end) {
   end_ = end;
   vector_l1_.receive();
   vector_pipe_.advance(begin, end);
+  returns_.drain();
   scalar_pipe_.advance(begin, end);
 }
 
@@ -64,11 +70,12 @@ void MemoryUnit::issue_lds(ResidentWave& wave, const exec::InstructionInfo& info
   const BankTime banks = context_->lds_banks.time(wave.pc, info, access);
   const u32 conflict_cycles = banks.cycles - banks.phases;
   const u32 lane_bytes = info.lane_bytes * std::max(access.lds_parts, 1U);
-  const u32 sent_bytes = wave_size_ * (kLdsAddressBytes + (info.direction == Direction::Load ? 0 : lane_bytes));
+  const u32 stored_bytes = info.direction == Direction::Load ? 0 : wave_size_ * lane_bytes;
+  const u32 port_cycles = ceil_div(wave_size_ * kLdsAddressBytes + stored_bytes, lds_.port_bytes_per_cycle);
+  const u32 write_cycles = stored_bytes == 0 ? 0 : ceil_div(stored_bytes, lds_.write_bytes_per_cycle);
 
   const Cycles start = std::max(now, lds_free_at_);
-  lds_free_at_ =
-      start + std::max(banks.cycles, (sent_bytes + lds_.port_bytes_per_cycle - 1) / lds_.port_bytes_per_cycle);
+  lds_free_at_ = start + std::max({banks.cycles, port_cycles, write_cycles});
   track(wave, Stall::WaitLds, start + lds_.latency_cycles + conflict_cycles);
 
   context_->counts[wave.pc].lds_cycles += banks.cycles;
@@ -111,12 +118,26 @@ void MemoryUnit::issue_vector(ResidentWave& wave, const exec::InstructionInfo& i
   // Atomics on distinct adjacent words run side by side. Others are taken to collide.
   if (info.direction == Direction::Atomic) each.atomics = access.contiguous ? 1 : bytes_per_line / info.lane_bytes;
   const u32 data_cycles = ceil_div(access.bytes * vector_ticks_per_byte_, memory::kTicksPerCycle);
-  vector_pipe_.push(each, access.lines(), now, std::max(address_cycles_, data_cycles));
+  const u32 cycles = std::max(address_cycles_, data_cycles);
+  vector_pipe_.push(each, access.lines(), now, std::max(cycles, bank_cycles(access.lines())));
+  const bool returns_data = info.direction == Direction::Load || (info.direction == Direction::Atomic && info.sc0);
+  if (in_order_ && returns_data) returns_.push(*each.completion, cycles);
   vector_pipe_.advance(now, end_);
+  returns_.drain();
   stats::InstructionTiming& counts = context_->counts[wave.pc];
   counts.lines += access.line_count;
   if (access.contiguous) return;
   counts.excess_lines += access.line_count - std::min<u32>(access.line_count, ceil_div(access.bytes, line_bytes_));
+}
+
+// Neighbouring lanes are looked up together, and conflict if they want different lines of one bank. A stride of a whole
+// number of rounds of the banks is the worst.
+u32 MemoryUnit::bank_cycles(std::span<const u64> lines) const {
+  if (lines.size() * kLanesPerLookUp <= wave_size_) return 0;
+  const u32 line_shift = std::countr_zero(line_bytes_);
+  std::array<u16, config::kMaxL1Banks> uses = {};
+  for (const u64 address : lines) ++uses[address >> line_shift & (l1_banks_ - 1)];
+  return std::ranges::max(uses) * l1_bank_cycles_;
 }
 
 // Fences take a trip to L2, whatever it holds.

@@ -4,6 +4,7 @@
 #include "sim/core/launch_context.h"
 #include "sim/core/resident.h"
 #include "sim/memory/access_pipe.h"
+#include "sim/memory/return_queue.h"
 
 namespace lanewise::core {
 
@@ -29,6 +30,7 @@ class MemoryUnit {
   void issue_lds(ResidentWave& wave, const exec::InstructionInfo& info, Cycles now);
   void issue_scalar(ResidentWave& wave, const exec::InstructionInfo& info, Cycles now);
   void issue_vector(ResidentWave& wave, const exec::InstructionInfo& info, Cycles now);
+  u32 bank_cycles(std::span<const u64> lines) const;
   void issue_cache_control(ResidentWave& wave, const exec::InstructionInfo& info, Cycles now);
 
   LaunchContext* context_ = nullptr;  // Of the instruction being issued.
@@ -42,11 +44,15 @@ class MemoryUnit {
   config::Lds lds_;
   config::ScalarL1 scalar_;
   u32 vector_hit_cycles_;
+  u32 l1_banks_;
+  u32 l1_bank_cycles_;
+  bool in_order_;
   OutstandingPool pool_;
   memory::L1Cache& scalar_l1_;
   memory::L1Cache vector_l1_;
   memory::AccessPipe scalar_pipe_;
   memory::AccessPipe vector_pipe_;
+  memory::ReturnQueue returns_;
 };
 
 }  // namespace lanewise::core

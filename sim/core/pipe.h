@@ -5,7 +5,8 @@
 namespace lanewise::core {
 
 // In one turn a SIMD issues at most one instruction to each pipe. Waits, barriers and s_nop need none.
-enum class Pipe : u8 { Valu, Scalar, Branch, Lds, Vmem, None };
+// A matrix instruction also takes the vector ALU's turn.
+enum class Pipe : u8 { Matrix, Valu, Scalar, Branch, Lds, Vmem, None };
 inline constexpr size_t kPipes = static_cast<size_t>(Pipe::None);
 
 constexpr Pipe pipe_of(isa::IssueClass issue_class) {
@@ -17,6 +18,7 @@ constexpr Pipe pipe_of(isa::IssueClass issue_class) {
     case IssueClass::Internal: return Pipe::None;
     case IssueClass::Lds: return Pipe::Lds;
     case IssueClass::Vmem: return Pipe::Vmem;
+    case IssueClass::Mfma: return Pipe::Matrix;
     default: return Pipe::Valu;
   }
 }

@@ -19,7 +19,14 @@ void Simd::remove(u32 position) {
   const auto close_gap = [older](u64& waves) { waves = (waves & older) | (waves >> 1 & ~older); };
   std::ranges::for_each(ready_, close_gap);
   std::ranges::for_each(last_, close_gap);
+  std::ranges::for_each(priority_bits_, close_gap);
   close_gap(sleeping_);
+}
+
+void Simd::set_priority(u32 position, u32 priority) {
+  for (u64& waves : priority_bits_) waves &= ~bit(position);
+  if ((priority & 2) != 0) priority_bits_[0] |= bit(position);
+  if ((priority & 1) != 0) priority_bits_[1] |= bit(position);
 }
 
 void Simd::prefetch_waves(Cycles end) const {

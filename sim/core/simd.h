@@ -30,10 +30,13 @@ class Simd {
   void make_ready(u32 position, Pipe pipe) { ready_[static_cast<size_t>(pipe)] |= bit(position); }
   void clear_ready(u64 waves, Pipe pipe) { ready_[static_cast<size_t>(pipe)] &= ~waves; }
 
-  // Lets the policy choose one of `waves`, which is then no longer ready.
+  void set_priority(u32 position, u32 priority);  // From 0, which a wave starts with, to 3.
+
+  // Lets the policy choose among the most urgent of `waves`. That wave is then no longer ready.
   u32 grant(Pipe pipe, u64 waves) {
     u64& last = last_[static_cast<size_t>(pipe)];
-    const u32 position = (waves & (waves - 1)) == 0 ? std::countr_zero(waves) : policy_->pick({waves, last});
+    const u32 position =
+        (waves & (waves - 1)) == 0 ? std::countr_zero(waves) : policy_->pick({most_urgent(waves), last});
     last = bit(position);
     clear_ready(last, pipe);
     return position;
@@ -53,6 +56,7 @@ class Simd {
   void prefetch_waves(Cycles end) const;  // Those that may issue before `end`.
 
   Cycles valu_free_at = 0;
+  Cycles matrix_free_at = 0;
 
  private:
   struct Slot {
@@ -63,10 +67,16 @@ class Simd {
 
   static u64 bit(u32 position) { return u64{1} << position; }
 
+  u64 most_urgent(u64 waves) const {
+    for (const u64 raised : priority_bits_) waves = (waves & raised) != 0 ? waves & raised : waves;
+    return waves;
+  }
+
   ReadySets ready_ = {};
   u64 sleeping_ = 0;
   Cycles next_wake_ = kNever;
   std::array<u64, kPipes> last_ = {};
+  std::array<u64, 2> priority_bits_ = {};  // The waves whose priority has its high bit set, and its low bit.
   exec::HotVector<Slot> slots_;
   std::unique_ptr<issue::Policy> policy_;
 };

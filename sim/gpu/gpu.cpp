@@ -94,6 +94,13 @@ struct Gpu::State {
     endings.emplace(key, Ending{std::move(finished), transfer});
   }
 
+  // A short launch is reported only when its stream can go on.
+  void end_launch(Finished finished) {
+    kernel_cycles += finished.end - finished.begin;
+    const std::pair key(std::max(finished.end, finished.begin + least_launch_cycles(machine)), finished.ticket);
+    endings.emplace(key, Ending{std::move(finished)});
+  }
+
   Cycles next_end() const { return endings.empty() ? kNever : endings.begin()->first.first; }
 
   // Runs the chip until no launch can end sooner than what is known to end next.
@@ -101,10 +108,7 @@ struct Gpu::State {
     while (built && !built->is_idle()) {
       std::vector<Finished> ended = built->run(std::min(until, next_end()));
       if (ended.empty()) return;
-      for (Finished& finished : ended) {
-        kernel_cycles += finished.end - finished.begin;
-        end_at(std::move(finished));
-      }
+      for (Finished& finished : ended) end_launch(std::move(finished));
     }
   }
 
@@ -125,8 +129,9 @@ struct Gpu::State {
       if (until != kNever) now = std::max(now, until);
       return std::nullopt;
     }
+    now = std::max(now, next_end());
     Ending ending = std::move(endings.extract(endings.begin()).mapped());
-    now = std::max(now, ending.finished.end);
+    host_has_waited = ending.transfer && crosses_host_link(*ending.transfer);
     if (ending.transfer && ending.transfer->kind != Transfer::Kind::FromDevice) {
       simulation().pass_through_caches(*ending.transfer);
     }
@@ -146,6 +151,7 @@ struct Gpu::State {
   Cycles now = 0;
   Cycles kernel_cycles = 0;
   Ticket tickets = 0;
+  bool host_has_waited = true;                    // For all that has finished.
   std::array<Cycles, kCopyEngines> engines = {};  // When each is free.
   std::map<std::pair<Cycles, Ticket>, Ending> endings;
   std::deque<Finished> unreported;
@@ -239,10 +245,13 @@ void Gpu::skip(const exec::Launch& launch, Cycles cycles) {
   if (cycles > state.cycles_left()) {
     fault("kernel {}: the run has passed sim.max_cycles ({})", launch.kernel().name, state.options.max_cycles);
   }
-  state.kernel_cycles += cycles;
   const Cycles start = state.launch_start(launch, 0);
-  state.end_at({.ticket = ++state.tickets, .begin = start, .end = start + cycles});
+  state.end_launch({.ticket = ++state.tickets, .begin = start, .end = start + cycles});
   wait(state.tickets);
+}
+
+Cycles Gpu::wake_host() {
+  return state_->now + (std::exchange(state_->host_has_waited, true) ? 0 : synchronize_cycles(state_->machine));
 }
 
 Cycles Gpu::now() const { return state_->now; }

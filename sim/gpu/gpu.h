@@ -80,6 +80,9 @@ class Gpu {
   // Lets the time pass of a launch that is not simulated but is taken to last `cycles`. It counts towards max_cycles.
   void skip(const exec::Launch& launch, Cycles cycles);
 
+  // The host has waited for what has finished. Returns when it can go on, which is now() if it had nothing to wait for.
+  Cycles wake_host();
+
   // Since the Gpu was made, with the overhead of launches, copies and events.
   Cycles now() const;
   f64 now_seconds() const { return seconds(now()); }

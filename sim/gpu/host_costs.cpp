@@ -21,15 +21,29 @@ TransferCost stream(const config::Machine& machine, u64 bytes) {
   const f64 fabric = machine.l2.fabric_bytes_per_cycle * machine.l2.channels * machine.gpu.xcds;
   const f64 memory = bytes <= cache.size_bytes ? cache.bytes_per_cycle * machine.hbm.channels
                                                : machine.gpu.bytes_per_cycle(machine.hbm.gigabytes_per_second);
-  return {CopyEngine::WithinDevice,
-          cycles_in(machine, machine.host.launch_ns) + machine.l2.latency_cycles + cache.latency_cycles,
-          static_cast<Cycles>(std::llround(bytes / std::min(fabric, memory)))};
+  const auto busy = static_cast<Cycles>(std::llround(bytes / std::min(fabric, memory)));
+
+  // A kernel does the work: its waves start, wait for a load from the Infinity Cache, and end with a write-back.
+  const Cycles trip = machine.vector_l1.latency_cycles + machine.l2.latency_cycles + cache.latency_cycles;
+  const Cycles kernel = std::max(machine.dispatch.latency_cycles + 2 * trip + busy, least_launch_cycles(machine));
+  return {CopyEngine::WithinDevice, cycles_in(machine, machine.host.launch_ns) + kernel - busy, busy};
 }
 
 }  // namespace
 
 Cycles launch_cycles(const config::Machine& machine, const exec::Launch& /*launch*/) {
   return cycles_in(machine, machine.host.launch_ns);
+}
+
+Cycles least_launch_cycles(const config::Machine& machine) {
+  const config::Host& host = machine.host;
+  return cycles_in(machine, host.launch_interval_ns - std::min(host.launch_interval_ns, host.launch_ns));
+}
+
+Cycles synchronize_cycles(const config::Machine& machine) { return cycles_in(machine, machine.host.synchronize_ns); }
+
+bool crosses_host_link(const Transfer& transfer) {
+  return transfer.kind == Transfer::Kind::ToDevice || transfer.kind == Transfer::Kind::FromDevice;
 }
 
 Cycles event_cycles(const config::Machine& machine) { return cycles_in(machine, machine.host.event_ns); }

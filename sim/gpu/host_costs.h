@@ -18,7 +18,10 @@ struct TransferCost {
 };
 
 Cycles launch_cycles(const config::Machine& machine, const exec::Launch& launch);  // Before the first dispatch.
+Cycles least_launch_cycles(const config::Machine& machine);  // From then until its stream goes on.
 Cycles event_cycles(const config::Machine& machine);
+Cycles synchronize_cycles(const config::Machine& machine);
+bool crosses_host_link(const Transfer& transfer);  // Its cost then includes the host's waiting for it.
 TransferCost transfer_cost(const config::Machine& machine, const Transfer& transfer);
 
 }  // namespace lanewise::gpu

@@ -94,7 +94,7 @@ void Fabric::drop_stale_lines(u32 xcd) {
   L2Cache& cache = *caches_[xcd];
   if (!l2_.keep_between_launches) return cache.clear();
   for (L2Cache* writer : caches_) {
-    if (writer == &cache) continue;
+    if (writer == &cache && l2_.keep_written_lines) continue;
     for (const Transfer& transfer : writer->transfers()) cache.remove(transfer.line);
   }
 }

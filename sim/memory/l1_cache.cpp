@@ -25,7 +25,8 @@ L1Cache::Shape L1Cache::vector_shape(const config::Machine& machine) {
           .hit_cycles = l1.latency_cycles,
           .miss_cycles = l1.miss_cycles,
           .miss_queue = l1.miss_queue,
-          .miss_ticks_per_byte = to_ticks(1 / l1.miss_bytes_per_cycle)};
+          .miss_ticks_per_byte = to_ticks(1 / l1.miss_bytes_per_cycle),
+          .allocate_on_write = l1.allocate_on_write};
 }
 
 L1Cache::L1Cache(const Shape& shape, Cycles& wake)
@@ -40,7 +41,10 @@ L1Cache::L1Cache(const Shape& shape, Cycles& wake)
 Cycles L1Cache::access(u64 address, const LineAccess& access, Cycles time, Cycles end) {
   if (access.operation != Operation::Read || access.bypass) {
     time = next_miss_at(time);
-    if (time < end) send(address, access, kNoLine, time);
+    if (time >= end) return time;
+    send(address, access, kNoLine, time);
+    const bool writes_line = access.operation == Operation::Write && access.bytes == shape_.line_bytes;
+    if (shape_.allocate_on_write && writes_line && !access.bypass) keep_written(line_of(address, line_shift_));
     return time;
   }
   const Line line = line_of(address, line_shift_);
@@ -52,6 +56,11 @@ Cycles L1Cache::access(u64 address, const LineAccess& access, Cycles time, Cycle
   time = next_miss_at(time);
   if (time < end) set.fill(line).state.miss_slot = send(address, access, line, time);
   return time;
+}
+
+void L1Cache::keep_written(Line line) {
+  CacheSet set = tags_.set_of(line);
+  if (!set.use(line)) set.fill(line);
 }
 
 void L1Cache::hit(const LineAccess& access, Line line, u16 slot, Cycles time) {

@@ -1,4 +1,4 @@
-// A scalar or vector L1. It writes through without allocating, and is not coherent with the others.
+// A scalar or vector L1. It writes through, and is not coherent with the others.
 #pragma once
 
 #include <vector>
@@ -46,6 +46,7 @@ class L1Cache {
     u32 miss_cycles = 0;  // Beyond a hit and L2's own latency.
     u32 miss_queue = 0;
     Ticks miss_ticks_per_byte = 0;
+    bool allocate_on_write = false;
   };
   static Shape scalar_shape(const config::Machine& machine);
   static Shape vector_shape(const config::Machine& machine);
@@ -71,6 +72,7 @@ class L1Cache {
   };
 
   Cycles next_miss_at(Cycles time) const { return std::max({time, link_.free_at(), misses_.free_at()}); }
+  void keep_written(Line line);
   void hit(const LineAccess& access, Line line, u16 slot, Cycles time);
   u16 send(u64 address, const LineAccess& access, Line fill, Cycles time);
 

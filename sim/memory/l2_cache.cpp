@@ -2,7 +2,7 @@
 
 namespace lanewise::memory {
 
-L2Cache::L2Cache(const config::Machine& machine, u32 xcd) : channel_count_(machine.l2.channels) {
+L2Cache::L2Cache(const config::Machine& machine, u32 xcd) : channel_count_(machine.l2.channels), tlb_(machine) {
   channels_.reserve(machine.l2.channels);
   for (u32 index = 0; index < machine.l2.channels; ++index) channels_.emplace_back(machine, xcd, index);
 }
@@ -25,7 +25,10 @@ void L2Cache::run(Cycles begin, Cycles end) {
   }
   if (arrivals_.empty() && next_event_ >= end) return;
   order_.sort(arrivals_);
-  for (const Request& request : arrivals_) channel_of(request.line).accept(request);
+  for (Request& request : arrivals_) {
+    request.tlb_cycles = tlb_.translate(request.line);
+    channel_of(request.line).accept(request);
+  }
   arrivals_.clear();
 
   next_event_ = kNever;

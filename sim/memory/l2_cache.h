@@ -6,6 +6,7 @@
 #include "sim/exec/huge_pages.h"
 #include "sim/memory/l2_channel.h"
 #include "sim/memory/time_order.h"
+#include "sim/memory/tlb.h"
 
 namespace lanewise::memory {
 
@@ -33,6 +34,7 @@ class L2Cache {
   L2Channel& channel_of(Line line) { return channels_[spread(line, channel_count_)]; }
 
   Divisor channel_count_;
+  Tlb tlb_;
   std::vector<Port*> ports_;
   exec::HotVector<L2Channel> channels_;
   std::vector<Request> arrivals_;

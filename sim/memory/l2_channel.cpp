@@ -11,6 +11,7 @@ L2Channel::L2Channel(const config::Machine& machine, u8 xcd, u8 index)
     : xcd_(xcd),
       index_(index),
       latency_cycles_(machine.l2.latency_cycles),
+      atomic_cycles_(machine.infinity_cache.latency_cycles),
       read_ticks_per_byte_(to_ticks(1 / machine.l2.read_bytes_per_cycle)),
       write_ticks_per_byte_(to_ticks(1 / machine.l2.write_bytes_per_cycle)),
       atomic_ticks_(to_ticks(1 / machine.l2.atomics_per_cycle)),
@@ -52,9 +53,9 @@ void L2Channel::serve(Cycles begin, Cycles end, std::span<Port* const> ports, st
     const Cycles arrival = needs_data ? misses_.arrival(request.line, state->miss_slot) : 0;
     if (needs_data && arrival <= start) state->arrived = 1;
     if (arrival == kNever) {
-      exec::append(waiters_, {start, request.port, request.slot, state->miss_slot});
+      exec::append(waiters_, {start, request.port, request.slot, state->miss_slot, latency(request)});
     } else {
-      ports[request.port]->answer(request.slot, std::max(start, arrival) + latency_cycles_);
+      ports[request.port]->answer(request.slot, std::max(start, arrival) + latency(request));
     }
   }
   next_event_ = kNever;
@@ -62,7 +63,8 @@ void L2Channel::serve(Cycles begin, Cycles end, std::span<Port* const> ports, st
 
 void L2Channel::answer_waiters(std::span<Port* const> ports) {
   for (const Waiter& waiter : waiters_) {
-    ports[waiter.port]->answer(waiter.port_slot, std::max(waiter.start, misses_.done(waiter.slot)) + latency_cycles_);
+    const Cycles ready = std::max(waiter.start, misses_.done(waiter.slot));
+    ports[waiter.port]->answer(waiter.port_slot, ready + waiter.latency);
   }
   waiters_.clear();
 }
@@ -76,6 +78,11 @@ void L2Channel::write_back(LaunchSlot launch, Cycles time, std::vector<Transfer>
     to_memory.push_back(
         {.time = fabric_.take(time, fabric_line_ticks_), .line = line, .write = true, .launch = launch, .xcd = xcd_});
   }
+}
+
+// An atomic is answered only when the other dies can see it, which takes a trip across the fabric.
+u32 L2Channel::latency(const Request& request) const {
+  return latency_cycles_ + request.tlb_cycles + (request.operation == Operation::Atomic ? atomic_cycles_ : 0);
 }
 
 Ticks L2Channel::duration(const Request& request) const {

@@ -41,8 +41,10 @@ class L2Channel {
     u16 port;
     u16 port_slot;
     u16 slot;
+    u32 latency;
   };
 
+  u32 latency(const Request& request) const;
   Ticks duration(const Request& request) const;
   LineState& allocate(CacheSet set, const Request& request, Cycles start, std::vector<Transfer>& to_memory);
   u16 send(LaunchSlot launch, Line line, bool write, Cycles time, std::vector<Transfer>& to_memory);
@@ -51,6 +53,7 @@ class L2Channel {
   u8 index_;
   bool has_dirty_lines_ = false;
   u32 latency_cycles_;
+  u32 atomic_cycles_;
   Ticks read_ticks_per_byte_;
   Ticks write_ticks_per_byte_;
   Ticks atomic_ticks_;

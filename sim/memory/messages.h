@@ -25,6 +25,7 @@ struct Request {
   u8 atomics = 0;  // The operations that must run one after another.
   Operation operation = Operation::Read;
   LaunchSlot launch = 0;
+  u16 tlb_cycles = 0;  // What translating its address adds to the answer.
 };
 
 struct Response {

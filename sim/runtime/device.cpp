@@ -147,6 +147,15 @@ void Device::poll() {
   state_->queue.run_for(kPollMicroseconds * state_->config.machine.gpu.clock_mhz);
 }
 
+void Device::wake_host() {
+  gpu::Gpu* gpu = state_->runner.gpu();
+  if (gpu == nullptr) return;
+  const HostWork work(state_->host.simulation_seconds);
+  const Cycles awake = gpu->wake_host();
+  if (state_->runner.can_overlap() && gpu->now() < awake) state_->queue.run_for(awake - gpu->now());
+  if (gpu->now() < awake) gpu->advance(awake);
+}
+
 f64 Device::now_seconds() const { return state_->runner.gpu() != nullptr ? state_->runner.gpu()->now_seconds() : 0; }
 
 void Device::note_interval(f64 seconds) { state_->intervals_us.push_back(seconds * 1e6); }

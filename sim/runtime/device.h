@@ -140,7 +140,8 @@ class Device {
   void wait(WorkId id);
   void wait_for_all();
   void run_until_done_or_gated(WorkId id);
-  void poll();  // Runs for the time that a host takes to ask whether work is done.
+  void poll();       // Runs for the time that a host takes to ask whether work is done.
+  void wake_host();  // After a wait that the program asked for: runs for the time that the host takes to go on.
 
   // With sim.dump_buffers set, a buffer goes to a file when it is freed. This writes those that are still allocated.
   void dump_buffers() const;

@@ -73,11 +73,10 @@ stats::Execution LaunchRunner::run_sampled(const exec::Launch& launch) {
 
 stats::Execution LaunchRunner::run_traced(const exec::Launch& launch) {
   trace_->begin_launch(running_->summary.name, launch.request().dispatch_id);
-  const Cycles earlier = running_->timing.cycles;
   try {
-    stats::Execution execution = gpu_->run(launch, running_->timing);
-    trace_->end_launch(gpu_->now() - (running_->timing.cycles - earlier), gpu_->now(), launch.group_count());
-    return execution;
+    gpu::Finished finished = gpu_->wait(gpu_->start(launch, running_->timing));
+    trace_->end_launch(finished.begin, finished.end, launch.group_count());
+    return std::move(finished.execution);
   } catch (...) {
     trace_->flush();
     throw;

@@ -50,8 +50,38 @@ std::string timed_run(const Config& config) {
   device.write(buffer, bytes);
   launch(device, module, buffer, {2, 64, 2048});
   launch(device, module, buffer, {24, 256, 2048});
+  device.wake_host();
   device.read(buffer, bytes);
   return measurements(device);
+}
+
+std::string run_with_small_pages(const Config& config) {
+  Config changed = config;
+  changed.machine.tlb.page_bytes = 1024;
+  return timed_run(changed);
+}
+
+std::string cycles_of_second_run(const Config& config, const std::string& body) {
+  Rig rig(config.machine);
+  const isa::CodeObject code = assemble(body);
+  rig.run(code);
+  return std::to_string(rig.run(code).cycles);
+}
+
+std::string matrix_run(const Config& config) {
+  return cycles_of_second_run(config, "v_mfma_f32_32x32x8_f16 v[16:31], v[0:1], v[2:3], 0\n v_mov_b32 v4, 0");
+}
+
+std::string long_code_run(const Config& config) { return cycles_of_second_run(config, ".rept 300\n s_nop 0\n .endr"); }
+
+std::string store_and_load_run(const Config& config) {
+  return cycles_of_second_run(config, kLoadBuffer + R"(
+    v_lshlrev_b32 v1, 2, v0
+    global_load_dword v2, v1, s[4:5] sc1
+    s_waitcnt vmcnt(0)
+    global_store_dword v1, v0, s[4:5]
+    s_waitcnt vmcnt(0)
+    global_load_dword v2, v1, s[4:5])");
 }
 
 std::string compiled_run(const Config& config) {
@@ -142,6 +172,17 @@ std::vector<Case> cases() {
       {"valu.transcendental_cycles=2"},
       {"valu.transcendental_f64_cycles=2"},
 
+      {"matrix.pass_cycles=2", matrix_run},
+      {"matrix.valu_passes=4", matrix_run},
+
+      {"instruction_cache.size_bytes=1KiB", long_code_run},
+      {"instruction_cache.ways=1", long_code_run, "instruction_cache.size_bytes=1KiB"},
+
+      {"tlb.entries=16", timed_run, "tlb.page_bytes=1KiB"},
+      {"tlb.page_bytes=1KiB", timed_run, "tlb.entries=16"},
+      {"tlb.miss_cycles=20", run_with_small_pages, "tlb.entries=16"},
+
+      {"lds.write_bytes_per_cycle=16"},
       {"lds.size_bytes=4096"},
       {"lds.granule_bytes=32768"},
       {"lds.banks=16"},
@@ -167,6 +208,10 @@ std::vector<Case> cases() {
       {"vector_l1.miss_bytes_per_cycle=32"},
       {"vector_l1.instruction_queue=8"},
       {"vector_l1.miss_queue=32"},
+      {"vector_l1.banks=1"},
+      {"vector_l1.bank_cycles=8"},
+      {"vector_l1.in_order=false"},
+      {"vector_l1.allocate_on_write=false", store_and_load_run},
 
       {"l2.size_bytes=16KiB"},
       {"l2.ways=8"},
@@ -179,6 +224,7 @@ std::vector<Case> cases() {
       {"l2.fabric_bytes_per_cycle=10"},
       {"l2.miss_queue=16"},
       {"l2.keep_between_launches=false"},
+      {"l2.keep_written_lines=false", store_and_load_run},
 
       {"infinity_cache.size_bytes=32KiB"},
       {"infinity_cache.ways=8"},
@@ -198,6 +244,8 @@ std::vector<Case> cases() {
       {"dispatch.latency_cycles=32"},
 
       {"host.launch_ns=800"},
+      {"host.launch_interval_ns=90000"},
+      {"host.synchronize_ns=1000"},
       {"host.event_ns=1000"},
       {"host.copy_to_device_ns=4500"},
       {"host.copy_from_device_ns=7000"},

@@ -93,13 +93,13 @@ TEST(L1Cache, MergesAMissAndStallsWhenItsQueueIsFull) {
   EXPECT_EQ(pipe.next_event(), kNever);
 
   cache.port().answer(0, 127);
-  EXPECT_EQ(wake, 266);
+  EXPECT_EQ(wake, 241);
   cache.receive();
-  pipe.advance(266, 400);
-  EXPECT_EQ(loads[0].time, 266);
-  EXPECT_EQ(loads[1].time, 266);
+  pipe.advance(241, 400);
+  EXPECT_EQ(loads[0].time, 241);
+  EXPECT_EQ(loads[1].time, 241);
   EXPECT_EQ(loads[2].missing_lines, 1);
-  EXPECT_EQ(cache.port().requests.back().time, 266);
+  EXPECT_EQ(cache.port().requests.back().time, 241);
   EXPECT_EQ(cache.traffic()[0].hits, 1);
 }
 
@@ -142,10 +142,10 @@ TEST(MemoryChannel, WritesADirtyVictimBackThroughHbm) {
   // A line takes 2 cycles in the cache and 10 in HBM.
   MemoryChannel channel(machine({"gpu.clock_mhz=1000", "hbm.channels=1", "hbm.gigabytes_per_second=12.8",
                                  "infinity_cache.ways=1", "infinity_cache.size_bytes=128"}));
-  EXPECT_EQ(channel.transfer(1, true, 0), 228);
-  EXPECT_EQ(channel.transfer(1, false, 0), 2 + 228);
-  EXPECT_EQ(channel.transfer(2, false, 0), 4 + 228 + 372);
-  EXPECT_EQ(channel.transfer(3, false, 0), 24 + 228 + 372);
+  EXPECT_EQ(channel.transfer(1, true, 0), 253);
+  EXPECT_EQ(channel.transfer(1, false, 0), 2 + 253);
+  EXPECT_EQ(channel.transfer(2, false, 0), 4 + 253 + 372);
+  EXPECT_EQ(channel.transfer(3, false, 0), 24 + 253 + 372);
   stats::MemoryTraffic traffic;
   channel.take_traffic(traffic);
   EXPECT_EQ(traffic[stats::Level::InfinityCache], (stats::Traffic{4, 1, 512}));

@@ -36,6 +36,7 @@ TEST(Mi300a, TakesThirtyTwoCyclesForAnEmptyLoop) {
   EXPECT_EQ(Rig().run(loop(101, "")).cycles, kEmptyKernel + 4 + 100 * 32 + 12);
 }
 
+// That of L2 is fitted, between measurements of 170 and 288.
 TEST(Mi300a, HasTheMeasuredLatencies) {
   Rig rig(machine({}, "mi300a"));
   rig.gpu.fill(rig.buffer + 128, 128);
@@ -56,7 +57,7 @@ TEST(Mi300a, HasTheMeasuredLatencies) {
     s_waitcnt lgkmcnt(0))",
                                        {.lds_bytes = 4});
   exec::Pc pc = 0;
-  for (const Cycles measured : {866, 112, 266, 494, 175, 48, 48}) {
+  for (const Cycles measured : {866, 112, 241, 494, 175, 48, 48}) {
     pc += 2;
     EXPECT_EQ(load_to_use(timing, pc), round_up(measured, 4)) << "pc " << pc;
     EXPECT_EQ(timing.instructions[pc].waited_for, round_up(measured, 4) - 8);

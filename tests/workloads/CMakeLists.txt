@@ -63,3 +63,19 @@ test_workload(state_machine ARGS --size 300)
 test_workload(stencil ARGS --size 70 --steps 2)
 test_workload(triangular PARAMS n=100)
 test_workload(wave_atomics FILE ${CMAKE_CURRENT_SOURCE_DIR}/wave_atomics.yaml)
+
+# The micro-benchmarks must come within 10% of what is published for the MI300A. A smaller Infinity Cache makes it
+# cheaper to reach HBM.
+set(arguments_latency --cache 64)
+set(arguments_bandwidth --cache 64)
+foreach(name latency bandwidth instructions synchronization)
+  add_test(NAME micro.${name}
+           COMMAND lanewise run ${PROJECT_SOURCE_DIR}/workloads/micro/${name}.yaml --check ${settings_llvm} --set
+                   infinity_cache.size_bytes=64MiB -- --tolerance 10 ${arguments_${name}})
+  set_tests_properties(micro.${name} PROPERTIES ENVIRONMENT LANEWISE_CACHE_DIR=${PROJECT_BINARY_DIR}/cache)
+endforeach()
+add_test(NAME micro.fails_on_a_slower_machine
+         COMMAND lanewise run ${PROJECT_SOURCE_DIR}/workloads/micro/synchronization.yaml --set dispatch.group_cycles=7 --
+                 --tolerance 10)
+set_tests_properties(micro.fails_on_a_slower_machine PROPERTIES ENVIRONMENT LANEWISE_CACHE_DIR=${PROJECT_BINARY_DIR}/cache
+                     PASS_REGULAR_EXPRESSION "from 0.48, which is too far.*exited with status 1")

@@ -102,6 +102,7 @@ std::string to_text(std::span<const Row> rows, const Request& request) {
                         group.failed(), 100 * group.mape(), signed_percent(group.bias()),
                         signed_percent(group.worst().error()), group.worst().measured.command());
   }
+  if (request.sample) text += "These are estimates: --sample simulates only a part of each large run in detail.\n";
   return text;
 }
 
@@ -118,8 +119,8 @@ std::string to_json(std::span<const Row> rows, const Request& request) {
 }
 
 std::string to_svg(std::span<const Row> rows, const Request& request) {
-  report::Plot plot{.title = fmt::format("{}: mean error {:.1f}% over {} rows", request.config.name,
-                                         100 * whole(rows).mape(), rows.size()),
+  report::Plot plot{.title = fmt::format("{}{}: mean error {:.1f}% over {} rows", request.config.name,
+                                         request.sample ? ", sampled" : "", 100 * whole(rows).mape(), rows.size()),
                     .x_label = "Measured time (us)",
                     .y_label = "Simulated time (us)",
                     .parity = true};

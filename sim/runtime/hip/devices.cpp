@@ -67,7 +67,10 @@ hipError_t hipDeviceGet(hipDevice_t* device, int ordinal) {
 }
 
 hipError_t hipDeviceSynchronize() {
-  return call([](Session& session) { wait_for_all(session); });
+  return call([](Session& session) {
+    wait_for_all(session);
+    session.device.wake_host();
+  });
 }
 
 hipError_t hipDeviceReset() {

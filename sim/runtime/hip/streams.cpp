@@ -116,7 +116,10 @@ hipError_t hipStreamDestroy(hipStream_t stream) {
 }
 
 hipError_t hipStreamSynchronize(hipStream_t stream) {
-  return call([&](Session& session) { synchronize(session, stream); });
+  return call([&](Session& session) {
+    synchronize(session, stream);
+    session.device.wake_host();
+  });
 }
 
 hipError_t hipStreamQuery(hipStream_t stream) {
@@ -159,7 +162,10 @@ hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
 }
 
 hipError_t hipEventSynchronize(hipEvent_t event) {
-  return call([&](Session& session) { wait(session, event_of(session, event).record); });
+  return call([&](Session& session) {
+    wait(session, event_of(session, event).record);
+    session.device.wake_host();
+  });
 }
 
 hipError_t hipEventQuery(hipEvent_t event) {

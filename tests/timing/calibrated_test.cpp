@@ -1,0 +1,149 @@
+// The mechanisms that the comparison with hardware called for, against counts worked out by hand.
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "sim/memory/warm_set.h"
+#include "tests/timing/rig.h"
+
+namespace lanewise::timing_test {
+namespace {
+
+using stats::Stall;
+
+constexpr Cycles kL1Hit = 112;
+constexpr Cycles kL2Hit = 241;
+
+std::string times(u32 count, std::string_view body) { return fmt::format(".rept {}\n{}\n.endr\n", count, body); }
+
+// One SIMD, where all work-groups arrive at once.
+stats::Timing on_one_simd(std::vector<std::string> settings, std::string_view body, Shape shape = {}) {
+  settings.insert(settings.end(), {"gpu.xcds=1", "gpu.cus_per_xcd=1", "cu.simds=1", "dispatch.group_cycles=0",
+                                   "dispatch.wave_cycles=0"});
+  return Rig(machine(settings)).run(body, shape);
+}
+
+// From the issue of the access at `pc` to that of the instruction after its wait.
+Cycles access_to_use(const stats::Timing& timing, exec::Pc pc) {
+  return 4 + timing.instructions[pc + 1].stalls.total();
+}
+
+TEST(VectorL1, HoldsAHitBehindAnotherWavesMiss) {
+  // The first wave's load misses everywhere, and takes 866 cycles. The second wave's hit follows it by 40.
+  const std::string body = kLoadBuffer + R"(
+    global_load_dword v2, v1, s[4:5]
+    s_waitcnt vmcnt(0)
+    s_barrier
+    v_cmp_gt_u32 vcc, 64, v0
+    s_cbranch_vccz 1f
+    global_load_dword v2, v1, s[4:5] offset:1024
+    s_endpgm
+  1:
+    s_nop 3
+    global_load_dword v2, v1, s[4:5]
+    s_waitcnt vmcnt(0))";
+  EXPECT_EQ(access_to_use(on_one_simd({"vector_l1.in_order=false"}, body, {1, 128}), 10), kL1Hit);
+  EXPECT_NEAR(access_to_use(on_one_simd({}, body, {1, 128}), 10), 866 + 4 - 40, 4);
+}
+
+TEST(VectorL1, KeepsOnlyLinesThatAreWrittenWhole) {
+  const auto reload = [](u32 lane_shift) {
+    return Rig().run(kLoadBuffer + fmt::format(R"(
+      v_lshlrev_b32 v1, {}, v0
+      global_store_dword v1, v0, s[4:5]
+      s_waitcnt vmcnt(0)
+      global_load_dword v2, v3, s[4:5]
+      s_waitcnt vmcnt(0))",
+                                               lane_shift));
+  };
+  EXPECT_EQ(access_to_use(reload(2), 5), kL1Hit);
+  EXPECT_EQ(access_to_use(reload(3), 5), round_up(kL2Hit, 4));
+}
+
+TEST(VectorL1, TakesThreeCyclesALineFromOneBank) {
+  const auto hit = [](u32 stride) {
+    const std::string load = "global_load_dword v2, v1, s[4:5]\n s_waitcnt vmcnt(0)\n";
+    return access_to_use(Rig().run(kLoadBuffer + fmt::format("v_mul_u32_u24 v1, {}, v0\n", stride) + load + load), 5);
+  };
+  EXPECT_NEAR(hit(128), kL1Hit + 63, 3);
+  EXPECT_NEAR(hit(256), kL1Hit + 63 * 1.5, 3);
+  EXPECT_NEAR(hit(512), kL1Hit + 63 * 3, 3);
+}
+
+TEST(L2, AnswersAnAtomicAfterATripAcrossTheFabric) {
+  const std::string atomic = "global_atomic_add v2, v1, v0, s[4:5] sc0\n s_waitcnt vmcnt(0)\n";
+  EXPECT_EQ(access_to_use(Rig().run(kLoadBuffer + atomic + atomic, {1, 1}), 4), round_up(Cycles{494}, 4));
+}
+
+TEST(WarmSet, MissesOnlyWhenItMustDisplace) {
+  memory::WarmSet set(4, 2);
+  std::string seen;
+  for (const u32 key : {0, 2, 1, 0, 4, 0, 2, 1, 3}) seen += set.misses(key) ? 'm' : '.';
+  EXPECT_EQ(seen, "....m.m..");
+}
+
+TEST(Tlb, SlowsAccessesBeyondItsReach) {
+  const auto waiting = [](u32 entries) {
+    const std::string lap = "v_mov_b32 v1, 0\n" + times(32, R"(
+      global_load_dword v2, v1, s[4:5] sc1
+      s_waitcnt vmcnt(0)
+      v_add_u32 v1, 4096, v1)");
+    Rig rig(machine({fmt::format("tlb.entries={}", entries), "tlb.page_bytes=4KiB", "tlb.miss_cycles=100"}));
+    const isa::CodeObject code = assemble(kLoadBuffer + lap);
+    rig.run(code);
+    return rig.run(code).stalls()[Stall::WaitVmem];
+  };
+  EXPECT_EQ(waiting(64), waiting(0));
+  EXPECT_EQ(waiting(16) - waiting(0), 32 * 100);
+}
+
+TEST(InstructionCache, MissesOnEachLineOfALoopThatDoesNotFit) {
+  // Three laps of 17 lines. The first line is not looked up on entry, and the next 8 find empty ways.
+  const std::string body =
+      "1:" + times(512, "s_nop 0") + "s_add_u32 s8, s8, 1\n s_cmp_lt_u32 s8, 3\n s_cbranch_scc1 1b";
+  EXPECT_EQ(on_one_simd({"instruction_cache.size_bytes=1KiB"}, body).stalls()[Stall::Fetch], (3 * 17 - 9) * 128);
+  EXPECT_EQ(on_one_simd({"instruction_cache.size_bytes=4KiB"}, body).stalls()[Stall::Fetch], 0);
+}
+
+TEST(MatrixPipe, RunsBesideTheVectorAluExceptInDoublePrecision) {
+  const auto cycles_a_round = [](std::string_view matrix, u32 moves) {
+    const std::string round = std::string(matrix) + "\n" + times(moves, "v_mov_b32 v4, 0");
+    return (on_one_simd({}, times(11, round)).cycles - on_one_simd({}, round).cycles) / 10;
+  };
+  constexpr std::string_view kHalf = "v_mfma_f32_32x32x8_f16 v[16:31], v[0:1], v[2:3], v[16:31]";
+  EXPECT_EQ(cycles_a_round(kHalf, 0), 32);
+  EXPECT_EQ(cycles_a_round(kHalf, 6), 32);
+  EXPECT_EQ(cycles_a_round(kHalf, 8), 8 + 8 * 4);
+  EXPECT_EQ(cycles_a_round("v_mfma_f64_16x16x4_f64 v[16:23], v[0:1], v[2:3], v[16:23]", 6), 32 + 6 * 4);
+}
+
+TEST(Priority, PutsAYoungerWaveFirst) {
+  // After the barrier both waves want the ALU in every turn, and the loser waits for all of the winner's 20 moves.
+  const auto second_waves_wait = [](u32 first, u32 second) {
+    const std::string work = "s_barrier\n" + times(20, "v_mov_b32 v1, 0");
+    const std::string body =
+        fmt::format("v_cmp_gt_u32 vcc, 64, v0\n s_cbranch_vccnz 1f\n s_setprio {}\n{} s_endpgm\n1: s_setprio {}\n{}",
+                    second, work, first, work);
+    return on_one_simd({}, body, {1, 128}).instructions[4].stalls[Stall::ValuBusy];
+  };
+  EXPECT_EQ(second_waves_wait(0, 0), 80);
+  EXPECT_EQ(second_waves_wait(0, 1), 0);
+  EXPECT_EQ(second_waves_wait(1, 2), 0);
+  EXPECT_EQ(second_waves_wait(3, 2), 80);
+}
+
+TEST(Host, TakesALeastTimeForALaunchAndWakesOnlyAfterWork) {
+  Rig rig(
+      machine({"gpu.clock_mhz=1000", "host.launch_ns=640", "host.launch_interval_ns=1920", "host.synchronize_ns=500"}));
+  EXPECT_EQ(rig.gpu.wake_host(), 0);
+  EXPECT_LT(rig.run("s_nop 0").cycles, 100);
+  EXPECT_EQ(rig.gpu.now(), 1920);
+  const Cycles long_kernel = rig.run("s_sleep 100").cycles;
+  EXPECT_EQ(rig.gpu.now(), 1920 + 640 + long_kernel);
+  EXPECT_EQ(rig.gpu.wake_host(), rig.gpu.now() + 500);
+  EXPECT_EQ(rig.gpu.wake_host(), rig.gpu.now());
+  rig.gpu.copy_from_device(4);
+  EXPECT_EQ(rig.gpu.wake_host(), rig.gpu.now());
+}
+
+}  // namespace
+}  // namespace lanewise::timing_test

@@ -1,0 +1,2 @@
+description: Instruction rates, branches and barriers
+program: instructions.hip

@@ -1,0 +1,2 @@
+description: Load-to-use time of each level of memory
+program: latency.hip

@@ -1,0 +1,2 @@
+description: Atomics, fences and launches
+program: synchronization.hip
