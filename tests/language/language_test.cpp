@@ -81,6 +81,16 @@ TEST(Calls, TheStackIsAsLargeAsItsKeySays) {
   EXPECT_EQ(large.run("allocates", 1, {3000})[0], sum_of_array(3000, 1));
 }
 
+TEST(Assert, GivesItsMessageAndLine) {
+  for (const bool is_timed : {false, true}) {
+    Program program("calls.hip", kOwn, is_timed);
+    EXPECT_EQ(program.run("asserts", 2, {1, 2})[1], 1);
+    EXPECT_THAT(
+        error_from([&] { program.run("asserts", 2, {1, 107}); }),
+        AllOf(HasSubstr("calls.hip:"), HasSubstr("assertion `in[threadIdx.x] % 100 != 7' failed in void asserts")));
+  }
+}
+
 // A long double holds every operand here exactly.
 u32 to_bfloat(long double value) {
   if (std::isfinite(value) && value != 0) {
