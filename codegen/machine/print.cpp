@@ -2,6 +2,7 @@
 #include "isa/print.h"
 
 #include "codegen/machine/passes.h"
+#include "codegen/machine/pressure_classes.h"
 #include "isa/constants.h"
 #include "isa/error.h"
 
@@ -47,6 +48,16 @@ std::string blocks_text(std::span<const BlockId> blocks) {
   return listed(blocks, [](BlockId block) { return fmt::format("b{}", block.index); }, " ");
 }
 
+std::string peak_text(const ClassPressures& peak) {
+  constexpr std::string_view kNames[] = {"SGPRs", "VGPRs", "scalar slots", "AGPRs or scratch"};
+  std::string text;
+  for (size_t kind = 0; kind < peak.size(); ++kind) {
+    if (peak[kind].dwords > 0) text += fmt::format("; {} {}", kNames[kind], peak[kind].dwords);
+    if (peak[kind].in_tuples > 0) text += fmt::format(", {} in tuples", peak[kind].in_tuples);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string print(const Function& function, const Instr& instr) {
@@ -67,11 +78,13 @@ std::string print(const Function& function, const Instr& instr) {
 }
 
 std::string print(const Function& function) {
+  const IdVector<BlockId, ClassPressures> peaks = peak_pressure_by_class(function);
   std::string text = fmt::format("machine @{} {{\n", function.name);
   for (const BlockId id : function.block_ids()) {
     const Block& block = function.blocks[id];
-    text += fmt::format("b{}:  ; wave [{}] -> [{}], lane [{}] -> [{}]\n", id.index, blocks_text(block.wave.preds),
-                        blocks_text(block.wave.succs), blocks_text(block.lane.preds), blocks_text(block.lane.succs));
+    text += fmt::format("b{}:  ; wave [{}] -> [{}], lane [{}] -> [{}]{}\n", id.index, blocks_text(block.wave.preds),
+                        blocks_text(block.wave.succs), blocks_text(block.lane.preds), blocks_text(block.lane.succs),
+                        peak_text(peaks[id]));
     for (const Phi& phi : block.phis) {
       text += fmt::format("  {} = phi {}\n", reg_text(function, phi.result),
                           listed(phi.sources, [&](Reg reg) { return reg_text(function, reg); }));
