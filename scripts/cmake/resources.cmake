@@ -2,7 +2,8 @@
 
 set(shared ${PROJECT_BINARY_DIR}/share/lanewise)
 file(MAKE_DIRECTORY ${shared})
-foreach(folder configs workloads codegen/frontend/device sim/report/page)
+set(bundled_folders configs workloads codegen/frontend/device sim/report/page)
+foreach(folder IN LISTS bundled_folders)
   cmake_path(GET folder FILENAME name)
   file(RELATIVE_PATH target ${shared} ${PROJECT_SOURCE_DIR}/${folder})
   file(CREATE_LINK ${target} ${shared}/${name} SYMBOLIC)

@@ -5,3 +5,5 @@ add_executable(lanewise main/main.cpp)
 target_link_libraries(lanewise PRIVATE lanewise_cli)
 lanewise_start_quickly(lanewise)
 add_dependencies(lanewise lanewise_programs)
+
+lanewise_subfolders()

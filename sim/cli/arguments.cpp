@@ -90,12 +90,20 @@ std::vector<std::string> Arguments::values(const std::string& option) const {
   return has(option) ? values_.at(option) : std::vector<std::string>();
 }
 
+std::vector<std::string> spellings(const Option& option) {
+  const size_t comma = option.name.find(',');
+  if (comma == std::string::npos) return {"--" + option.name};
+  return {"-" + option.name.substr(comma + 1), "--" + long_name(option)};
+}
+
+std::string usage(const Syntax& syntax) {
+  return fmt::format("{}{}{} [OPTION]...{}", syntax.name, syntax.operand.empty() ? "" : " ", syntax.operand,
+                     syntax.takes_rest ? " [-- PROGRAM ARGS]" : "");
+}
+
 std::string help_text(const Syntax& syntax) {
   std::ostringstream text;
-  text << "Usage: " << syntax.name << (syntax.operand.empty() ? "" : " ") << syntax.operand << " [OPTION]..."
-       << (syntax.takes_rest ? " [-- PROGRAM ARGS]" : "") << "\n\n"
-       << syntax.summary << "\n\n"
-       << describe(syntax);
+  text << "Usage: " << usage(syntax) << "\n\n" << syntax.summary << "\n\n" << describe(syntax);
   return text.str();
 }
 

@@ -45,6 +45,8 @@ class Arguments {
   std::vector<std::string> rest_;
 };
 
+std::vector<std::string> spellings(const Option& option);  // "-o", then "--output".
+std::string usage(const Syntax& syntax);
 std::string help_text(const Syntax& syntax);
 
 }  // namespace lanewise::cli

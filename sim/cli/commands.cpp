@@ -1,6 +1,7 @@
 #include "sim/cli/commands.h"
 
 #include "sim/cli/arguments.h"
+#include "sim/cli/completion.h"
 #include "sim/cli/correlate_command.h"
 #include "sim/cli/explaining.h"
 #include "sim/cli/output.h"
@@ -208,6 +209,12 @@ std::string overview() {
 
 }  // namespace
 
+std::vector<Syntax> command_syntaxes() {
+  std::vector<Syntax> syntaxes;
+  for (const Command& command : commands()) syntaxes.push_back(command.syntax);
+  return syntaxes;
+}
+
 int dispatch(std::span<const std::string> words) {
   if (words.empty()) {
     print_error(overview());
@@ -216,6 +223,10 @@ int dispatch(std::span<const std::string> words) {
   const std::string& name = words[0];
   if (name == "--version" || name == "--help" || name == "-h" || name == "help") {
     print(name == "--version" ? "lanewise " LANEWISE_VERSION "\n" : overview());
+    return 0;
+  }
+  if (name == "--complete") {
+    for (const std::string& word : completions(command_syntaxes(), words.subspan(1))) print(word + "\n");
     return 0;
   }
   for (const Command& command : commands()) {

@@ -63,13 +63,6 @@ std::string yaml_value(const Key& key) {
   return "[" + join(items) + "]";
 }
 
-std::string allowed_values(const Key& key) {
-  if (key.type == Key::Type::Choice) return " (" + join(key.choices) + ")";
-  if (key.type != Key::Type::Integer && key.type != Key::Type::Real) return "";
-  if (key.unit == "bytes") return fmt::format(" ({} to {})", exact_size(key.range.min), exact_size(key.range.max));
-  return fmt::format(" ({} to {}{}{})", key.range.min, key.range.max, key.unit.empty() ? "" : " ", key.unit);
-}
-
 std::string comment(const std::string& text, const std::string& indent) {
   constexpr size_t kColumns = 80;
   std::string lines;
@@ -92,7 +85,7 @@ std::vector<std::string> sections_of(const KeyTable& table) {
 }
 
 std::string yaml_entry(const Key& key, std::string_view name, const std::string& indent, Explain explain) {
-  const std::string above = explain == Explain::Yes ? comment(key.explanation + allowed_values(key), indent) : "";
+  const std::string above = explain == Explain::Yes ? comment(describe(key), indent) : "";
   return fmt::format("{}{}{}: {}\n", above, indent, name, yaml_value(key));
 }
 

@@ -1,6 +1,11 @@
 #include "sim/config/key_table.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include "sim/config/names.h"
+#include "sim/config/number.h"
 
 namespace lanewise::config {
 namespace {
@@ -21,7 +26,16 @@ Key row(std::string name, Key::Type type, std::string explanation, std::string u
           .explanation = std::move(explanation)};
 }
 
+std::string allowed_values(const Key& key) {
+  if (key.type == Key::Type::Choice) return " (" + join(key.choices) + ")";
+  if (key.type != Key::Type::Integer && key.type != Key::Type::Real) return "";
+  if (key.unit == "bytes") return fmt::format(" ({} to {})", exact_size(key.range.min), exact_size(key.range.max));
+  return fmt::format(" ({} to {}{}{})", key.range.min, key.range.max, key.unit.empty() ? "" : " ", key.unit);
+}
+
 }  // namespace
+
+std::string describe(const Key& key) { return key.explanation + allowed_values(key); }
 
 void KeyTable::flag(std::string name, bool& field, std::string explanation) {
   keys_.push_back(bind<bool>(field, row(std::move(name), Key::Type::Flag, std::move(explanation))));

@@ -34,6 +34,9 @@ struct Key {
   std::function<void(const Value&)> set;  // The value has been checked against the type, range and choices.
 };
 
+// The explanation, with the values that the key takes.
+std::string describe(const Key& key);
+
 // The table refers to the fields that it is given, so it must not outlive them.
 class KeyTable {
  public:

@@ -17,7 +17,7 @@ void put_first(Command& command, const char* variable, const std::string& entry)
 
 // The loader's lists cannot hold every path, so they name links to the libraries.
 void select_hip_libraries(Command& command, const std::filesystem::path& folder) {
-  const std::filesystem::path libraries = install_root() / "lib";
+  const std::filesystem::path libraries = install_root() / "lib/lanewise";
   const std::string executable = read_file(command.arguments[0]);
   std::filesystem::create_directories(folder);
   std::filesystem::create_symlink(libraries / "libamdhip64.so.6", folder / "libamdhip64.so");

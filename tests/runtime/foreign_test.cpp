@@ -108,7 +108,8 @@ std::set<std::string> exports_of(const fs::path& library) {
 }
 
 void expect_all_exports_of(const fs::path& real) {
-  const std::set<std::string> wanted = exports_of(real), ours = exports_of(install_root() / "lib" / real.filename());
+  const std::set<std::string> wanted = exports_of(real),
+                              ours = exports_of(install_root() / "lib/lanewise" / real.filename());
   EXPECT_GT(wanted.size(), 400);
   for (const std::string& name : wanted) EXPECT_TRUE(ours.contains(name)) << name;
 }

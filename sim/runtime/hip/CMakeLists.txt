@@ -41,5 +41,7 @@ add_hip_library(lanewise_hip 5)
 foreach(major 5 6)
   add_hip_library(amdhip64_${major} ${major})
   add_dependencies(lanewise_programs amdhip64_${major})
-  set_target_properties(amdhip64_${major} PROPERTIES OUTPUT_NAME amdhip64 SUFFIX .so.${major})
+  # Out of the system's search path once installed, where they would stand in for AMD's.
+  set_target_properties(amdhip64_${major} PROPERTIES OUTPUT_NAME amdhip64 SUFFIX .so.${major}
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lanewise)
 endforeach()

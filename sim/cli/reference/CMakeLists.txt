@@ -1,0 +1,15 @@
+# The manual page and the schemas, in the build tree's share folder.
+add_executable(lanewise-reference main.cpp manual.cpp schema.cpp)
+target_compile_options(lanewise-reference PRIVATE -fPIC)
+target_compile_definitions(lanewise-reference PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(lanewise-reference PRIVATE lanewise_cli)
+lanewise_use_precompiled(lanewise-reference library_headers)
+set_target_properties(lanewise-reference PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+set(share ${PROJECT_BINARY_DIR}/share)
+foreach(name experiment workload)
+  configure_file(${PROJECT_SOURCE_DIR}/sim/experiment/schemas/${name}.json ${share}/lanewise/schemas/${name}.json COPYONLY)
+endforeach()
+set(generated ${share}/man/man1/lanewise.1 ${share}/lanewise/schemas/configuration.json)
+add_custom_command(OUTPUT ${generated} COMMAND lanewise-reference ${share} DEPENDS lanewise-reference VERBATIM)
+add_custom_target(lanewise_reference_pages ALL DEPENDS ${generated})
