@@ -1,5 +1,6 @@
 # Each number is documented (by AMD), measured (on the hardware, by the MT4G or MGPUSim projects), fitted (chosen so
-# that the model reproduces a measurement) or assumed. `lanewise config` explains the keys.
+# that the model reproduces a measurement; see docs/validation.md) or assumed.
+# `lanewise config` explains the keys.
 name: mi300a
 description: AMD Instinct MI300A, 228 compute units
 
@@ -121,11 +122,11 @@ dispatch:
   latency_cycles: 64                # assumed
 
 host:
-  launch_ns: 1200                   # fitted
-  launch_interval_ns: 2200          # fitted
+  launch_ns: 1200                   # fitted; the 1,600 measured on an MI300X is taken to include a kernel's start and end
+  launch_interval_ns: 2200          # fitted to long sequences of short kernels
   synchronize_ns: 9000              # fitted
   event_ns: 2000                    # fitted: the shortest kernel takes 4.2 microseconds between events
-  copy_to_device_ns: 5000           # fitted
+  copy_to_device_ns: 5000           # fitted to small copies; those of 2 MiB and more take about 8,000
   copy_from_device_ns: 14000        # fitted
   link_gigabytes_per_second: 58     # measured, with pageable memory
 
