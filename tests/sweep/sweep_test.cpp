@@ -222,6 +222,16 @@ TEST_F(SweepOfAProgram, ASecondSweepIsKeptOutAndKillingTheFirstLeavesNothingRunn
   EXPECT_THAT(column("status"), ElementsAre("pending"));
 }
 
+TEST_F(SweepOfAProgram, CollectingKeepsTheTablesWhenEveryKeyHasChanged) {
+  write("data", "old");
+  write("e.yaml", "workloads: [{workload: ./program, args: [true, data]}]");
+  sweep();
+  const std::string table = read_file(path("out/results.csv"));
+  write("data", "new");
+  EXPECT_THAT(sweep({"--collect"}).output, HasSubstr("1 point pending"));
+  EXPECT_EQ(read_file(path("out/results.csv")), table);
+}
+
 TEST_F(SweepOfAProgram, NothingIsStoredIfAnInputChangesMeanwhile) {
   write("data", "");
   write("e.yaml", "workloads: [{workload: ./program, args: [touch, --date=2001-01-01, data]}]");

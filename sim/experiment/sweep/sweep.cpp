@@ -136,6 +136,26 @@ Summary collect(const Plan& plan, const Store& store, const fs::path& shown_fold
   return {text, any_failed};
 }
 
+// As after an upgrade, which changes every key.
+bool holds_only_earlier_results(const Plan& plan, const Store& store) {
+  if (!fs::exists(store.folder() / "results.csv")) return false;
+  const auto is_stored = [&](const Point& point) { return store.has_record(point.key); };
+  if (std::ranges::any_of(plan.points(), is_stored)) return false;
+  std::error_code no_points;
+  return std::ranges::any_of(fs::directory_iterator(store.folder() / "points", no_points),
+                             [&](const fs::path& point) { return store.has_record(point.filename()); });
+}
+
+Summary keep_earlier_results(const Plan& plan, const fs::path& shown_folder) {
+  std::string text = fmt::format(
+      "{} pending, as the experiment, its files or Lanewise have changed; the earlier results are left as they were\n",
+      points_text(plan.points().size()));
+  for (const char* name : {"results.csv", "index.html"}) {
+    if (fs::exists(shown_folder / name)) text += (shown_folder / name).string() + "\n";
+  }
+  return {text};
+}
+
 }  // namespace
 
 Summary run_sweep(const Request& request) {
@@ -148,6 +168,8 @@ Summary run_sweep(const Request& request) {
   if (request.action != Action::Collect) {
     store.lock();
     run_missing(plan, store, request);
+  } else if (holds_only_earlier_results(plan, store)) {
+    return keep_earlier_results(plan, folder);
   }
   return collect(plan, store, folder);
 }
