@@ -315,6 +315,20 @@ TEST_F(OpenCl, UnsupportedCallsNameThemselves) {
             "lanewise: clCreateSampler: CL_INVALID_OPERATION: Lanewise does not support this call\n");
 }
 
+TEST_F(OpenCl, ContextHearsOfAFaultAndCannotHideIt) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto leave = [](const char* message, const void*, size_t, void* label) {
+    std::fprintf(stderr, "%s %s\n", static_cast<char*>(label), message);
+    std::exit(0);
+  };
+  context = make(clCreateContext, nullptr, 1, &device, +leave, const_cast<char*>("heard"));
+  queue = make(clCreateCommandQueue, context, device, 0);
+  cl_kernel kernel = kernel_of(kIncrement);
+  set_buffer(kernel, 0, nullptr);
+  EXPECT_EXIT(clEnqueueTask(queue, kernel, 0, nullptr, nullptr), testing::ExitedWithCode(1),
+              "heard .*program-.*lanewise: .*program-");
+}
+
 // Programs.ResultHasTheProfiledTimeAndTheSource reads what this prints.
 TEST_F(OpenCl, ProfiledStagesComeInOrder) {
   cl_kernel kernel = kernel_of(kIncrement);

@@ -42,6 +42,18 @@ std::vector<Ref<Event>> predecessors(const Queue& queue, bool follows_all) {
   return events;
 }
 
+// An error ends the program, but its context hears of it first.
+void run_work(const Command& command) {
+  try {
+    if (command.work) command.work();
+  } catch (const Error& error) {
+    const Context& context = *command.event->context;
+    session::before_report([error] { throw error; });  // The callback may call exit.
+    if (context.callback != nullptr) context.callback(error.what(), nullptr, 0, context.user_data);
+    throw;
+  }
+}
+
 bool run_if_ready(const Command& command) {
   if (!std::ranges::all_of(command.needs, &Event::has_ended)) return false;
   if (!std::ranges::all_of(command.follows, &Event::has_ended)) return false;
@@ -52,7 +64,7 @@ bool run_if_ready(const Command& command) {
   }
   Times& times = event.times;
   times.submitted = now();
-  if (command.work) command.work();
+  run_work(command);
   times.ended = now();
   const bool is_kernel = event.type == CL_COMMAND_NDRANGE_KERNEL || event.type == CL_COMMAND_TASK;
   times.started = std::min(times.submitted + (is_kernel ? session::config().machine.host.launch_ns : 0), times.ended);

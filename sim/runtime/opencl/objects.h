@@ -77,10 +77,14 @@ class Object : public std::enable_shared_from_this<T> {
   Ref<T> self_;
 };
 
+using ContextCallback = void(const char*, const void*, size_t, void*);
+
 struct Context : Object<Context, cl_context, CL_INVALID_CONTEXT> {
   static constexpr const char* kNoun = "context";
 
   std::vector<cl_context_properties> properties;
+  ContextCallback* callback = nullptr;  // For errors that no call can return.
+  void* user_data = nullptr;
 };
 
 struct Queue : Object<Queue, cl_command_queue, CL_INVALID_COMMAND_QUEUE> {

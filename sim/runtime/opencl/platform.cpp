@@ -59,8 +59,11 @@ void give_only(Handle handle, Handle* list, cl_uint* count) {
   if (count != nullptr) *count = 1;
 }
 
-Ref<Context> make_context(const cl_context_properties* properties) {
+Ref<Context> make_context(const cl_context_properties* properties, ContextCallback* callback, void* user_data) {
+  check_callback(callback != nullptr, user_data);
   auto context = std::make_shared<Context>();
+  context->callback = callback;
+  context->user_data = user_data;
   if (properties == nullptr) return context;
   std::set<cl_context_properties> names;
   const cl_context_properties* entry = properties;
@@ -76,8 +79,6 @@ Ref<Context> make_context(const cl_context_properties* properties) {
   context->properties.assign(properties, entry + 1);
   return context;
 }
-
-using ContextCallback = void(const char*, const void*, size_t, void*);
 
 }  // namespace
 
@@ -138,13 +139,11 @@ cl_int clReleaseDevice(cl_device_id device) {
   return call([&] { check_device(device); });
 }
 
-// The callback is for errors that no call can return. Ours end the program.
 cl_context clCreateContext(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
                            ContextCallback* callback, void* user_data, cl_int* error) {
   return create(error, [&] {
-    const Ref<Context> context = make_context(properties);
+    const Ref<Context> context = make_context(properties, callback, user_data);
     require_pointer(static_cast<const void*>(devices), "the list of devices");
-    check_callback(callback != nullptr, user_data);
     check_devices(count, devices);
     return context->retain();
   });
@@ -153,8 +152,7 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint coun
 cl_context clCreateContextFromType(const cl_context_properties* properties, cl_device_type type,
                                    ContextCallback* callback, void* user_data, cl_int* error) {
   return create(error, [&] {
-    const Ref<Context> context = make_context(properties);
-    check_callback(callback != nullptr, user_data);
+    const Ref<Context> context = make_context(properties, callback, user_data);
     require_gpu_type(type);
     return context->retain();
   });
