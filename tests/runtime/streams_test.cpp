@@ -20,7 +20,8 @@ TEST_P(StreamScenario, PassesItsOwnChecksTimedAndFunctional) {
 
 INSTANTIATE_TEST_SUITE_P(Streams, StreamScenario,
                          testing::Values("copies_keep_their_place", "callbacks", "callback_holds_its_stream",
-                                         "host_waits_without_a_call", "callback_exits", "threads_with_streams"),
+                                         "host_waits_without_a_call", "callback_exits", "threads_with_streams",
+                                         "registered_memory_is_gone_at_exit"),
                          [](const auto& scenario) { return scenario.param; });
 
 TEST(Streams, KernelsAndCopiesOverlapAlikeInEveryRun) {
@@ -43,6 +44,12 @@ TEST(Streams, KernelsThatWaitForEachOtherFinishAndAreTracedSideBySide) {
   EXPECT_THAT(trace, testing::HasSubstr("launches that overlap"));
   EXPECT_THAT(trace, testing::HasSubstr(R"("launch":0,"group":0)"));
   EXPECT_THAT(trace, testing::HasSubstr(R"("launch":1,"group":0)"));
+}
+
+TEST(Streams, KernelInTheNullStreamMayWaitForTheHost) {
+  const CapturedRun run = scenario("kernel_waits_for_host");
+  ASSERT_EQ(run.exit_status, 0) << run.output << run.errors;
+  EXPECT_EQ(scenario("kernel_waits_for_host").result.value().total.cycles, run.result->total.cycles);
 }
 
 TEST(Streams, OnlyHipsRulesOrderWork) {

@@ -36,6 +36,12 @@ struct Located {
   u8* bytes = nullptr;
   Rows rows;
   Place place = Place::Pageable;
+  bool is_registered = false;
+
+  // Work may still be queued at exit, when the program's own memory is gone.
+  bool is_there(const Session& session) const {
+    return !is_registered || session.registered.range_at(address_of(bytes)) != nullptr;
+  }
 
   u8* row(const Shape& shape, u64 number) const {
     return bytes + number / shape.height * rows.slice_pitch + number % shape.height * rows.pitch;
@@ -61,7 +67,7 @@ Located locate(Session& session, Rows rows, Shape shape, bool must_be_hip_memory
   const Address address = address_of(rows.start);
   u8* on_host = reinterpret_cast<u8*>(address);
   if (const auto* range = session.registered.range_at(address); range && extent <= range->end() - address) {
-    return {on_host, rows, Place::Pinned};
+    return {on_host, rows, Place::Pinned, true};
   }
   if (!session.device.owns(address) && !must_be_hip_memory) return {on_host, rows, Place::Pageable};
   try {
@@ -104,7 +110,9 @@ void copy_rows(Session& session, Rows to, Rows from, Shape shape, hipMemcpyKind 
   const std::shared_ptr<u8[]> staged =
       source.place == Place::Pageable && !issue.blocks ? stage(source, shape) : nullptr;
 
-  Work work{.on_end = [target, source, shape, staged] { move_bytes(target, source, shape); }};
+  Work work{.on_end = [&session, target, source, shape, staged] {
+    if (target.is_there(session) && source.is_there(session)) move_bytes(target, source, shape);
+  }};
   if (target.place == Place::Device || source.place == Place::Device) {
     using enum Transfer::Kind;
     const Transfer::Kind way = source.place != Place::Device   ? ToDevice
@@ -146,7 +154,8 @@ hipError_t set(Rows to, T value, Shape shape, Issue issue, const char* name = __
     stream_of(session, issue.stream);
     if (shape.empty()) return;
     const Located target = locate(session, to, shape, true, "destination");
-    Work work{.on_end = [target, shape, value] {
+    Work work{.on_end = [&session, target, shape, value] {
+      if (!target.is_there(session)) return;
       for (u64 row = 0; row < shape.rows(); ++row) {
         u8* bytes = target.row(shape, row);
         for (u64 i = 0; i < shape.width; i += sizeof(T)) std::memcpy(bytes + i, &value, sizeof(T));

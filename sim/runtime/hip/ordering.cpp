@@ -10,6 +10,7 @@
 #include <set>
 #include <thread>
 
+#include "sim/runtime/hip/host_watchers.h"
 #include "sim/runtime/session.h"
 
 namespace lanewise::runtime::hip {
@@ -26,6 +27,9 @@ std::atomic<std::chrono::milliseconds> patience = 1000ms;
 // The ends of the streams that have run unasked. If the host waits for them all before it submits more, their timing is
 // what it would have been.
 std::set<WorkId> run_unasked;
+
+// Kernels that may wait for the host. Until they are done, no call may run work that it need not.
+std::set<WorkId> host_watchers;
 
 bool is_blocking(const ihipStream_t& stream) { return (stream.flags & hipStreamNonBlocking) == 0; }
 
@@ -102,7 +106,10 @@ ihipEvent_t& event_of(const Session& session, hipEvent_t handle) {
 
 bool runs_at_once(Session& session, hipStream_t stream) {
   if (!session.device.overlaps_work()) return true;
-  return &stream_of(session, stream) == &session.null_stream &&
+  while (!host_watchers.empty() && session.device.is_done(*host_watchers.begin())) {
+    host_watchers.erase(host_watchers.begin());
+  }
+  return host_watchers.empty() && &stream_of(session, stream) == &session.null_stream &&
          std::ranges::all_of(session.streams, [](const auto& entry) { return is_blocking(*entry.second); });
 }
 
@@ -123,9 +130,13 @@ WorkId submit(Session& session, hipStream_t handle, Work work) {
   if (is_blocking(stream)) work.after.push_back(session.null_stream.last);
   admit_if_timing_may_vary(session, work);
   keep_registered_memory_in_step(session, work);
+  const auto* launch = std::get_if<Work::Kernel>(&work.what);
+  const isa::Kernel* watcher = launch != nullptr && may_watch_host(session, *launch) ? launch->kernel : nullptr;
 
   const WorkId id = stream.last = session.device.queue(std::move(work));
-  if (runs_at_once(session, handle)) session.device.run_until_done_or_gated(id);
+  if (watcher != nullptr && session.device.overlaps_work()) host_watchers.insert(id);
+  const auto run = [&] { session.device.run_until_done_or_gated(id); };
+  if (runs_at_once(session, handle)) watcher != nullptr ? explain_if_slow(*watcher, run) : run();
   if (!session.device.is_done(id)) start_watching(session);
   return id;
 }
@@ -159,7 +170,8 @@ bool poll(Session& session, std::span<const WorkId> ids) {
 
 // A callback that never returns, perhaps because it is what called exit, must not keep the program from ending.
 void finish_at_exit(Session& session) {
-  session.registered.clear();
+  // The program may have freed what it registered, but queued kernels still need the mirrors.
+  session.registered.forget();
   session.device.run_until_done_or_gated(session.device.queue({.after = last_work_of_all(session)}));
 }
 

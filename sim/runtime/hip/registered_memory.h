@@ -26,6 +26,7 @@ class RegisteredMemory {
   bool add(Address start, u64 bytes, unsigned flags);  // False if it overlaps a range.
   bool remove(Address start);                          // False if no range starts there.
   void clear();
+  void forget() { ranges_.clear(); }  // Leaves the mirrors allocated.
 
   const Range* range_at(Address address) const;
   Address device_address(Address address);  // It must lie in a range.

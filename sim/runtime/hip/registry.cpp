@@ -106,13 +106,23 @@ LoadedKernel find_kernel(Session& session, const void* handle) {
   const std::optional<Entry> entry = find_entry(handle);
   if (!entry) refuse(hipErrorInvalidDeviceFunction, "the function is not a kernel");
   const Module& module = load(session, *entry->binary);
-  return {module, module.kernel(entry->name)};
+  const isa::Kernel* kernel = nullptr;
+  refusing_with(hipErrorInvalidDeviceFunction, [&] { kernel = &module.kernel(entry->name); });
+  return {module, *kernel};
 }
 
 Buffer find_variable(Session& session, const void* handle) {
+  // A __managed__ variable's handle is its address.
+  const auto managed = session.allocations.find(address_of(handle));
+  if (managed != session.allocations.end() && managed->second.is_variable) {
+    return session.device.buffer_at(managed->first).value();
+  }
   const std::optional<Entry> entry = find_entry(handle);
   if (!entry) refuse(hipErrorInvalidSymbol, "the symbol is not a __device__ or __constant__ variable");
-  return session.device.symbol(load(session, *entry->binary), entry->name);
+  const Module& module = load(session, *entry->binary);
+  Buffer variable;
+  refusing_with(hipErrorInvalidSymbol, [&] { variable = session.device.symbol(module, entry->name); });
+  return variable;
 }
 
 void forget_loaded_modules() {

@@ -209,6 +209,11 @@ void variables() {
   EXPECT(managed_value == 12);
   EXPECT(hipMemcpyToSymbol(HIP_SYMBOL(table), &five, sizeof five, sizeof table) == hipErrorInvalidValue);
   EXPECT(hipMemcpyToSymbol(&sum, &five, sizeof five) == hipErrorInvalidSymbol);
+  OK(hipMemcpyToSymbol(HIP_SYMBOL(managed_value), &five, sizeof five));
+  EXPECT(managed_value == 5);
+  EXPECT(hipMemcpyToSymbol(HIP_SYMBOL(managed_value), &five, sizeof five, 1) == hipErrorInvalidValue);
+  EXPECT(hipMemcpyToSymbol(reinterpret_cast<const void*>(use_variables), &five, sizeof five) == hipErrorInvalidSymbol);
+  EXPECT(hipLaunchKernel(&counter, 1, 1, nullptr, 0, nullptr) == hipErrorInvalidDeviceFunction);
 
   OK(hipDeviceReset());
   OK(hipMemcpyFromSymbol(&sum, HIP_SYMBOL(counter), sizeof sum));

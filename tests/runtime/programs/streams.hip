@@ -1,4 +1,6 @@
 // Streams, events and callbacks.
+#include <sys/mman.h>
+
 #include <atomic>
 #include <thread>
 #include <vector>
@@ -175,6 +177,39 @@ void threads_with_streams() {
   for (std::thread& thread : threads) thread.join();
 }
 
+__global__ void answer(volatile int* flags) {
+  flags[1] = 1;
+  while (flags[0] == 0) __builtin_amdgcn_s_sleep(1);
+  flags[1] = flags[0] + 1;
+}
+
+// First the host sets the flag at once, and then only when it has seen that the kernel is running.
+void kernel_waits_for_host() {
+  int* pinned;
+  OK(hipHostMalloc(&pinned, 2 * sizeof(int)));
+  volatile int* flags = pinned;
+  for (const bool when_running : {false, true}) {
+    flags[0] = flags[1] = 0;
+    answer<<<1, 1>>>(flags);
+    const hipEvent_t after = recorded(nullptr);
+    while (when_running && flags[1] == 0) EXPECT(hipEventQuery(after) == hipErrorNotReady);
+    flags[0] = 41;
+    OK(hipEventSynchronize(after));
+    EXPECT(flags[1] == 42);
+  }
+}
+
+void registered_memory_is_gone_at_exit() {
+  constexpr size_t kBytes = 4096;
+  const hipStream_t stream = new_stream();
+  void* host = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  OK(hipHostRegister(host, kBytes, hipHostRegisterMapped));
+  append<<<1, 1, 0, stream>>>(static_cast<int*>(host), 1, 0);
+  OK(hipMemcpyAsync(host, managed<char>(kBytes), kBytes, hipMemcpyDefault, stream));
+  OK(hipMemsetAsync(host, 0, kBytes, stream));
+  munmap(host, kBytes);
+}
+
 void never_waits() { append<<<1, 1, 0, new_stream()>>>(managed<int>(1), 1, 0); }
 
 int main(int argc, char** argv) {
@@ -188,6 +223,8 @@ int main(int argc, char** argv) {
   SCENARIO(host_waits_without_a_call);
   SCENARIO(callback_exits);
   SCENARIO(threads_with_streams);
+  SCENARIO(kernel_waits_for_host);
+  SCENARIO(registered_memory_is_gone_at_exit);
   SCENARIO(never_waits);
   return 8;
 }
