@@ -81,6 +81,35 @@ void align_for_wide_access(llvm::GlobalVariable& variable) {
       std::max(layout.getValueOrABITypeAlignment(variable.getAlign(), variable.getValueType()), widest));
 }
 
+// A label's address becomes a number, so that a computed goto is a switch.
+void number_labels(llvm::Function& function) {
+  llvm::IntegerType* const word = llvm::Type::getInt64Ty(function.getContext());
+  llvm::DenseMap<llvm::BasicBlock*, llvm::ConstantInt*> numbers;
+  for (llvm::BasicBlock& block : function) {
+    llvm::BlockAddress* address = llvm::BlockAddress::lookup(&block);
+    if (address == nullptr) continue;
+    llvm::ConstantInt* number = llvm::ConstantInt::get(word, numbers.size() + 1);
+    numbers[&block] = number;
+    address->replaceAllUsesWith(llvm::ConstantExpr::getIntToPtr(number, address->getType()));
+    address->destroyConstant();
+  }
+  for (llvm::BasicBlock& block : function) {
+    auto* jump = llvm::dyn_cast<llvm::IndirectBrInst>(block.getTerminator());
+    if (jump == nullptr || jump->getNumSuccessors() == 0) continue;
+    llvm::IRBuilder<> builder(jump);
+    auto* choice = builder.CreateSwitch(builder.CreatePtrToInt(jump->getAddress(), word), jump->getSuccessor(0));
+    for (llvm::BasicBlock* target : llvm::drop_begin(jump->successors())) {
+      llvm::ConstantInt* number = numbers.lookup(target);
+      if (number != nullptr && choice->findCaseValue(number) == choice->case_default()) {
+        choice->addCase(number, target);
+      } else {
+        target->removePredecessor(&block);
+      }
+    }
+    jump->eraseFromParent();
+  }
+}
+
 }  // namespace
 
 void prepare_import(LlvmUnit& unit) {
@@ -93,6 +122,7 @@ void prepare_import(LlvmUnit& unit) {
   for (llvm::Function& function : *unit.module) {
     if (function.isDeclaration()) continue;
     copy_byval_arguments(function);
+    number_labels(function);
     for (llvm::Instruction* instruction : llvm::to_vector(llvm::make_pointer_range(llvm::instructions(function)))) {
       if (auto* call = llvm::dyn_cast<llvm::MemIntrinsic>(instruction)) {
         make_loop_if_long(unit, *call);

@@ -13,6 +13,20 @@ namespace {
 using isa::operator""_op;
 using mir::Pseudo;
 
+// The emitter counts only the registers that instructions name, but a kernel must also own those that it clobbers.
+void count_clobbers(std::span<const ir::Assembly> statements, isa::Kernel& kernel) {
+  using File = isa::Operand::Kind;
+  u32 plain_vgprs = kernel.vgprs - std::min(kernel.agprs, kernel.vgprs);
+  for (const ir::Assembly& statement : statements) {
+    for (const auto& [file, dwords, first] : statement.clobbers) {
+      if (!first || (file == File::Sgpr && *first >= isa::kAddressableSgprs)) continue;
+      u32& count = file == File::Vgpr ? plain_vgprs : file == File::Agpr ? kernel.agprs : kernel.sgprs;
+      count = std::max(count, *first + dwords);
+    }
+  }
+  kernel.vgprs = plain_vgprs + kernel.agprs;
+}
+
 class Rewriter {
  public:
   Rewriter(const mir::Function& function, const SpillLayout& layout)
@@ -44,6 +58,7 @@ class Rewriter {
       rewrite_block(id);
     }
     if (!function_.assembly.empty()) late::split_at_local_branches(result);
+    if (result.kernel) count_clobbers(function_.assembly, *result.kernel);
     result.variables = live_variables();
     return result;
   }

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <iterator>
+#include <span>
 #include <sstream>
 
 #include "tests/language/kernels/calls.h"
@@ -53,6 +54,8 @@ TEST(Printf, AFormatThatCannotWorkIsRefusedAtItsLine) {
 TEST(Calls, GiveWhatTheHostGives) {
   const std::pair<std::string, Operation> functions[] = {{"through_a_table", through_a_table},
                                                          {"virtual_calls", virtual_calls},
+                                                         {"several_bases", several_bases},
+                                                         {"computed_goto", computed_goto},
                                                          {"recursion_through_pointers", recursion_through_pointers},
                                                          {"many_arguments_and_results", many_arguments_and_results},
                                                          {"arrays_of_variable_size", arrays_of_variable_size}};
@@ -67,6 +70,16 @@ TEST(Calls, GiveWhatTheHostGives) {
     }
     EXPECT_EQ(program.run("bfloat_class", 1, {6})[0], 21);
   }
+}
+
+TEST(Hip, VariablesMayStartAsPackedBooleansOrAsNumbersInPointers) {
+  const Words out = Program("calls.hip", kOwn).run("initial_values", 1);
+  EXPECT_THAT(std::span(out).first(4), testing::ElementsAre(0x205, 0, 0xFFFFFFFB, 0xFFFFFFFF));
+}
+
+TEST(Hip, CoordinatesArePlainNumbers) {
+  Program program("calls.hip", kOwn);
+  EXPECT_EQ(printed(program, "coordinates", 7), "2 0 1 7 4\n5 -1 9 5\n");
 }
 
 TEST(Calls, MayBeVariadic) { EXPECT_EQ(Program("variadic.ll", kSmallest).run("k", 1, {7})[0], 72); }
@@ -255,6 +268,12 @@ TEST(Assembly, ANamedRegisterKeepsItsValueAcrossACall) {
                             kSmallest)
                         .run("k", 1);
   EXPECT_EQ(out[0], 34);
+}
+
+TEST(Assembly, AClobberCountsEvenWithoutText) {
+  const Program program(R"(kernel void k() { __asm volatile("" ::: "v61", "a2", "s50", "vcc"); })", kOwn);
+  EXPECT_EQ(program.kernel("k").vgprs, 64 + 3);
+  EXPECT_EQ(program.kernel("k").sgprs, 51);
 }
 
 TEST(Assembly, ErrorsNameTheLine) {

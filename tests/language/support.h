@@ -28,6 +28,7 @@ class Program {
   Program(const std::string& source, const Settings& settings, bool is_timed = false);
 
   std::vector<std::string> kernels() const;
+  const isa::Kernel& kernel(const std::string& name) const { return module_.kernel(name); }
   Words run(const std::string& kernel, u32 items = kItems, const Words& in = input());
 
  private:

@@ -122,8 +122,8 @@ std::optional<Values> FunctionImporter::import_remark(const llvm::CallInst& call
   for (const llvm::InlineAsm::ConstraintInfo& constraint : constraints) {
     if (constraint.Type == llvm::InlineAsm::isClobber && llvm::is_contained(constraint.Codes, "{memory}")) {
       emitter_.make(Op::WaveBarrier, ir::kVoid);
-    } else if (constraint.Type != llvm::InlineAsm::isClobber && constraint.Codes.at(0).starts_with('{')) {
-      return std::nullopt;
+    } else if (constraint.Codes.at(0).starts_with('{')) {
+      return std::nullopt;  // A named register counts towards the budget, which is how a kernel lowers its occupancy.
     }
     if (constraint.Type != llvm::InlineAsm::isOutput || constraint.isIndirect) continue;
     if (!constraint.hasMatchingInput()) return std::nullopt;

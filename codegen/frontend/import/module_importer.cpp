@@ -1,5 +1,6 @@
 #include "codegen/frontend/import/module_importer.h"
 
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InlineAsm.h>
@@ -35,6 +36,19 @@ bool is_in_image(const llvm::GlobalVariable& variable) {
 
 void write_bits(const llvm::APInt& bits, u64 offset, ir::Variable& variable) {
   llvm::StoreIntToMemory(bits, &variable.initial[offset], ceil_div(bits.getBitWidth(), 8));
+}
+
+bool has_packed_elements(const llvm::Type& type) { return type.isVectorTy() && type.getScalarSizeInBits() % 8 != 0; }
+
+// The bits of a vector of booleans, or of a pointer that is only a number, as the offsets in a virtual table are.
+const llvm::ConstantInt* as_plain_number(const llvm::Constant& constant, const llvm::DataLayout& layout) {
+  llvm::Type* type = constant.getType();
+  if (llvm::Operator::getOpcode(&constant) != llvm::Instruction::IntToPtr && !has_packed_elements(*type))
+    return nullptr;
+  return llvm::dyn_cast_or_null<llvm::ConstantInt>(llvm::ConstantFoldCastOperand(
+      type->isPointerTy() ? llvm::Instruction::PtrToInt : llvm::Instruction::BitCast,
+      const_cast<llvm::Constant*>(&constant),
+      llvm::IntegerType::get(type->getContext(), layout.getTypeSizeInBits(type)), layout));
 }
 
 }  // namespace
@@ -132,8 +146,9 @@ void ModuleImporter::write_constant(const llvm::Constant& constant, u64 offset, 
     write_bits(real->getValueAPF().bitcastToAPInt(), offset, variable);
   } else if (const auto* data = llvm::dyn_cast<llvm::ConstantDataSequential>(&constant)) {
     llvm::copy(data->getRawDataValues(), &variable.initial[offset]);
-  } else if (llvm::isa<llvm::ConstantAggregate>(constant) &&
-             !(type->isVectorTy() && type->getScalarSizeInBits() % 8 != 0)) {
+  } else if (const llvm::ConstantInt* bits = as_plain_number(constant, layout)) {
+    write_bits(bits->getValue(), offset, variable);
+  } else if (llvm::isa<llvm::ConstantAggregate>(constant) && !has_packed_elements(*type)) {
     auto* structure = llvm::dyn_cast<llvm::StructType>(type);
     for (u32 i = 0; i < constant.getNumOperands(); ++i) {
       const llvm::Constant& member = *constant.getAggregateElement(i);

@@ -50,6 +50,49 @@ FUNCTION inline unsigned virtual_calls(unsigned x, unsigned y) {
   return grown_area(x % 3 == 0 ? static_cast<Shape&>(line) : square) + 1;
 }
 
+struct Tag {
+  FUNCTION virtual unsigned tag() const { return number; }
+  unsigned number = 1;
+};
+
+struct Left : virtual Tag {
+  FUNCTION virtual unsigned left() const { return 2; }
+};
+
+struct Right : virtual Tag {
+  FUNCTION virtual unsigned right() const { return 3; }
+};
+
+struct Diamond final : Left, Right {
+  FUNCTION explicit Diamond(unsigned seed) : own(seed) {}
+  FUNCTION unsigned tag() const override { return own + number; }
+  FUNCTION unsigned right() const override { return own * 5; }
+  unsigned own;
+};
+
+FUNCTION inline unsigned ask(const Right& object) { return object.right() ^ object.tag() ^ object.number << 8; }
+
+FUNCTION inline unsigned several_bases(unsigned x, unsigned y) {
+  const Diamond diamond(y);
+  const Right plain;
+  return ask(x % 3 == 0 ? plain : diamond);
+}
+
+FUNCTION inline unsigned computed_goto(unsigned x, unsigned y) {
+#pragma clang diagnostic ignored "-Wgnu-label-as-value"
+  static const void* const kSteps[] = {&&triple, &&invert, &&triple, &&done};
+  x |= 3U << 30;
+triple:
+  y = y * 3 + 1;
+  x >>= 2;
+  goto* kSteps[x % 4];
+invert:
+  y = ~y;
+  goto*(y % 5 == 0 ? &&done : kSteps[y & 2]);
+done:
+  return y;
+}
+
 FUNCTION inline unsigned descend(unsigned depth, unsigned seed) {
   const Operation next = depth == 0 || seed % 7 == 0 ? add : descend;
   return next(depth - 1, seed * 5 + 1) * 3 + seed;
