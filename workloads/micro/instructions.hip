@@ -49,9 +49,9 @@ __device__ double first_of(Value value) {
 }
 
 template <class Chain>
-__global__ void __launch_bounds__(1024) repeat(Timed* result) {
+__global__ void __launch_bounds__(1024) repeat(const int* lane_ones, Timed* result) {
   using Value = typename Chain::Value;
-  const Value one = opaque<Value>(1);
+  const Value one = opaque<Value>(lane_ones[threadIdx.x]);  // No compiler can know these.
   const Half4 ones = opaque<Half4>(1);
   Value x = opaque(one);
   const long long cycles = group_cycles([&] {
@@ -93,7 +93,7 @@ class Timer {
   // With several waves on a SIMD this is the ALU's rate, and with one it is the latency.
   template <class Chain>
   void chain(const char* name, Published published, int waves_per_simd = 4) {
-    repeat<Chain><<<1, kSimds * waves_per_simd * kWave>>>(result_);
+    repeat<Chain><<<1, kSimds * waves_per_simd * kWave>>>(ones_, result_);
     report(name, Chain::kFinal, kSteps * waves_per_simd, published);
   }
 
@@ -111,6 +111,7 @@ class Timer {
     table.add(name, static_cast<double>(timed.cycles) / count, "cycles", published);
   }
 
+  DeviceArray<int> ones_{std::vector<int>(1024, 1)};
   DeviceArray<Timed> result_{1};
 };
 

@@ -19,7 +19,7 @@ __device__ Value follow(Value at, int steps) {
 #pragma nounroll
   for (int step = 0; step < steps; step += kUnroll) {
 #pragma unroll
-    for (int i = 0; i < kUnroll; ++i) at = *(Pointer)at;
+    for (int i = 0; i < kUnroll; ++i) at = *(Pointer)(size_t)at;
   }
   return at;
 }
