@@ -50,7 +50,6 @@ void execute_indexed(const Op& op, Wave& wave, Context& context) {
   const std::span ops(&context.code.ops[first], stretch.length);
   const u64 before = wave.exec();
   ++counts.executions;
-  counts.active_lanes += before == ~u64{0} ? 64 : std::popcount(before);
   wave.pc += stretch.length;
   if (context.checking || (wave.mode & (isa::kModeGprIndex | isa::kModeSkipVector)) != 0) [[unlikely]] {
     execute_slowly(ops, wave, context);
@@ -59,7 +58,12 @@ void execute_indexed(const Op& op, Wave& wave, Context& context) {
   }
   const u64 after = wave.exec() & wave.all_lanes;
   wave.set_sgpr_pair(isa::kExec, after);
-  if (before != wave.all_lanes) context.lane_use.count_partial(wave, first, first + stretch.length, before);
+  if (before == wave.all_lanes) {
+    counts.active_lanes += context.program.wave_size();
+  } else {
+    counts.active_lanes += std::popcount(before);
+    context.lane_use.count_partial(wave, first, first + stretch.length, before);
+  }
   if (stretch.ends_in_decision) {
     counts.splits += u64{after != 0} & u64{after != before};
     wave.idle.deciding = first + stretch.length - 1;

@@ -4,6 +4,8 @@
 #include <cfenv>
 
 #include "sim/exec/op.h"
+#include "sim/exec/simd/simd.h"
+#include "tests/exec/rig.h"
 #include "tests/exec/snippet.h"
 
 namespace lanewise::exec {
@@ -18,6 +20,37 @@ TEST(Table, EveryRowThatClaimsToRunHasAHandler) {
     const isa::Instruction instruction = {.op = &row, .imm = isa::hwreg(isa::kHwRegMode, 0, 4)};
     EXPECT_EQ(reason_unsupported(instruction, 64).empty(), row.action != isa::Action::Unsupported) << row.name;
   }
+}
+
+// The commonest have handlers that do without the statement.
+TEST(Table, ScalarHandlersFollowTheirStatements) {
+  constexpr std::array<u64, 7> kValues = {0, 1, 0x7FFF'FFFF, 0x8000'0000, 0xFFFF'FFFF, 0x5A00'0000'0000'0001, ~u64{0}};
+  Rig rig(64, simd_handlers());
+  Wave& wave = rig.wave();
+  const auto check = [&](const isa::OpInfo& row, u64 a, u64 b, bool scc) {
+    constexpr u64 kOld = 0x1234'5678'9ABC'DEF0;
+    wave.set_sgpr_pair(20, a);
+    wave.set_sgpr_pair(22, b);
+    wave.set_sgpr_pair(24, kOld);
+    wave.scc = scc;
+    rig.run({.op = &row, .dst = isa::Operand::sgpr(24), .src = {isa::Operand::sgpr(20), isa::Operand::sgpr(22)}},
+            false);
+    const isa::LaneResult expected = row.statement({.src = {a, b}, .dst = kOld, .flag = scc});
+    const u64 written = low_bits(32 * row.dst.dwords());
+    EXPECT_EQ(wave.sgpr_pair(24), (expected.value & written) | (kOld & ~written)) << row.name << ' ' << a << ' ' << b;
+    EXPECT_EQ(wave.scc, (row.implicit_writes & isa::UsesScc) != 0 ? expected.flag : scc) << row.name;
+  };
+  u32 rows = 0;
+  for (const isa::OpInfo& row : isa::all_opcodes()) {
+    if (row.action != isa::Action::Compute || row.is_vector_alu()) continue;
+    ++rows;
+    for (const u64 a : kValues) {
+      for (const u64 b : kValues) {
+        for (const bool scc : {false, true}) check(row, a, b, scc);
+      }
+    }
+  }
+  EXPECT_GT(rows, 100);
 }
 
 class EveryWaveSize : public testing::TestWithParam<u32> {};

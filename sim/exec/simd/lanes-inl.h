@@ -70,6 +70,9 @@ HWY_INLINE V select(Flag flag, V yes, V no) {
 }
 
 HWY_INLINE u64 flag_bits(Flag flag) {
+#if HWY_TARGET == HWY_AVX2
+  asm("" : "+x"(flag.bits.raw));  // If clang sees a float compare here, it takes four instructions in place of one.
+#endif
   std::array<u8, 8> bytes = {};
   hn::StoreMaskBits(du, hn::MaskFromVec(flag.bits), bytes.data());
   return std::bit_cast<u64>(bytes);
@@ -164,12 +167,15 @@ struct Shape<Partial<R>> : Shape<R> {
 HWY_INLINE U even_lanes(U low, U high) { return hn::OddEven(as<U>(hn::ShiftLeft<32>(as<U64>(high))), low); }
 HWY_INLINE U odd_lanes(U low, U high) { return hn::OddEven(high, as<U>(hn::ShiftRight<32>(as<U64>(low)))); }
 
-// One word of a source in every lane. A scalar is one vector, read again and again.
+// Every register has a multiple of this many lanes.
+inline constexpr size_t kBlockLanes = 16;
+
+// One word of a source in every lane. A scalar is one block, read again and again.
 struct WordLanes {
   const u32* lanes = nullptr;
   size_t index_mask = 0;
 
-  HWY_INLINE U at(size_t lane) const { return hn::Load(du, lanes + (lane & index_mask)); }
+  HWY_INLINE U at(size_t lane, size_t further = 0) const { return hn::Load(du, lanes + (lane & index_mask) + further); }
 };
 
 inline HWY_NOINLINE void write_modified(const Word& word, const Wave& wave, u32* to) {
@@ -192,7 +198,8 @@ inline HWY_NOINLINE void write_modified(const Word& word, const Wave& wave, u32*
 HWY_INLINE WordLanes fetch(const Word& word, const Wave& wave, LaneArray& spare) {
   if (word.kind == Word::Kind::Vector) return {word.lanes(wave), ~size_t{0}};
   if (HWY_LIKELY(word.kind == Word::Kind::Scalar)) {
-    hn::Store(all<U>(word.scalar(wave)), du, spare.data());
+    const U value = all<U>(word.scalar(wave));
+    for (size_t lane = 0; lane < kBlockLanes; lane += kLanes) hn::Store(value, du, spare.data() + lane);
     return {spare.data(), 0};
   }
   write_modified(word, wave, spare.data());
@@ -214,6 +221,9 @@ struct Runner {
   static constexpr size_t kSources = sizeof...(Args) - kTakesFlag - kTakesLane;
   static constexpr u32 kWords = kWidth == Width::Packed ? 2 : Shape<R>::kWords;
 
+  // Short functions are unrolled, as the loop would cost as much as they do.
+  static constexpr size_t kStep = Shape<R>::kIsPartial || kWidth == Width::Wide ? kLanes : kBlockLanes;
+
   static constexpr std::array kHasHighWord = {(kWidth != Width::Narrow || std::is_same_v<Args, Halves>)...};
 
   using Inputs = std::array<U, 4>;  // By parameter.
@@ -234,12 +244,13 @@ struct Runner {
     }
   }
 
-  static HWY_INLINE Parts compute(const std::array<WordLanes, 6>& words, u64 mask, size_t lane) {
+  static HWY_INLINE Parts compute(const std::array<WordLanes, 6>& words, u64 mask, size_t block, size_t offset) {
+    const size_t lane = block + offset;
     Inputs first = {};
     Inputs second = {};
     for (size_t i = 0; i < kSources; ++i) {
-      const U low = words[2 * i].at(lane);
-      const U high = kHasHighWord[i] ? words[2 * i + 1].at(lane) : low;
+      const U low = words[2 * i].at(block, offset);
+      const U high = kHasHighWord[i] ? words[2 * i + 1].at(block, offset) : low;
       first[i] = kWidth == Width::Wide ? even_lanes(low, high) : low;
       second[i] = kWidth == Width::Wide ? odd_lanes(low, high) : high;
     }
@@ -276,15 +287,19 @@ struct Runner {
 
     u64 flags = 0;
     u64 hard = 0;
-    size_t lane = 0;
+    size_t block = 0;
 #pragma nounroll
     do {
-      const Parts parts = compute(words, mask, lane);
-      if constexpr (kWords >= 1) hn::Store(parts.low, du, low + lane);
-      if constexpr (kWords == 2) hn::Store(parts.high, du, high + lane);
-      if constexpr (Shape<R>::kHasFlag) flags |= flag_bits(parts.flag) << lane;
-      if constexpr (Shape<R>::kIsPartial) hard |= flag_bits(parts.hard) << lane;
-    } while ((lane += kLanes) < count);
+#pragma unroll
+      for (size_t offset = 0; offset < kStep; offset += kLanes) {
+        const size_t lane = block + offset;
+        const Parts parts = compute(words, mask, block, offset);
+        if constexpr (kWords >= 1) hn::Store(parts.low, du, low + lane);
+        if constexpr (kWords == 2) hn::Store(parts.high, du, high + lane);
+        if constexpr (Shape<R>::kHasFlag) flags |= flag_bits(parts.flag) << lane;
+        if constexpr (Shape<R>::kIsPartial) hard |= flag_bits(parts.hard) << lane;
+      }
+    } while ((block += kStep) < count);
 
     hard &= exec;
     if (hard != 0) flags = (flags & ~hard) | execute_vector_lanes(op, wave, context, hard);
