@@ -23,15 +23,19 @@ namespace {
 
 using Clock = ThreadPool::Clock;
 
-// About what it costs to sleep and be woken. Spinning for longer would take a core from whoever is waited for.
+// After this long a waiting thread offers its core, which whoever is waited for may need.
 constexpr auto kSpinTime = std::chrono::microseconds(60);
+// Longer than most tasks, so that the end of a phase seldom has to wake a thread.
+constexpr auto kAwakeTime = std::chrono::microseconds(500);
 // Idle threads end, or they would keep alive a program whose own threads have all ended.
 constexpr auto kIdleTime = std::chrono::milliseconds(500);
 
 template <class Condition>
 bool spin_until(Condition holds) {
-  for (const Clock::time_point end = Clock::now() + kSpinTime; !holds(); hwy::Pause()) {
-    if (Clock::now() > end) return false;
+  for (const Clock::time_point start = Clock::now(); !holds(); hwy::Pause()) {
+    const Clock::duration waited = Clock::now() - start;
+    if (waited > kAwakeTime) return false;
+    if (waited > kSpinTime) std::this_thread::yield();
   }
   return true;
 }
