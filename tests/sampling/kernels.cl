@@ -22,6 +22,16 @@ kernel void drain(global int* next, int items, int unused) {
   }
 }
 
+// Each even group waits for the next one, with no loop.
+kernel void handshake(global int* out, int unused, int also_unused) {
+  if (get_group_id(0) % 2 == 0) {
+    __builtin_amdgcn_ds_gws_sema_p(0);
+  } else {
+    __builtin_amdgcn_ds_gws_sema_v(0);
+  }
+  out[get_global_id(0)] = 1;
+}
+
 kernel void tally(global int* counts, int rounds, int unused) {
   for (int i = 0; i < rounds; ++i) atomic_inc(&counts[i]);
 }

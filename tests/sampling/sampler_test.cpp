@@ -123,6 +123,7 @@ TEST(Sampler, GroupsThatMayInteractAreNeverRunApart) {
   Rig rig(0);
   EXPECT_EQ(rig.run("chain", 200), 1);
   EXPECT_EQ(rig.run("drain", 200, 1000), 1);
+  EXPECT_EQ(rig.run("handshake", 200), 1);
   EXPECT_LT(rig.run("tally", 200, 4), 1);
 }
 
