@@ -29,11 +29,12 @@ KERNEL(tied_operands) {
 
 KERNEL(early_clobbers) {
   uint first, second, scalar;
-  __asm("v_mov_b32 %0, 1\n v_mov_b32 %1, 2\n s_mov_b32 %2, 3\n v_add_u32 %0, %0, %3\n v_add_u32 %1, %1, %4\n"
-        "s_xor_b32 %2, %2, %5"
-        : "=&v"(first), "=&v"(second), "=&s"(scalar)
-        : "v"(x), "v"(y), "s"(UNIFORM(9))
-        : "scc");
+  __asm(
+      "v_mov_b32 %0, 1\n v_mov_b32 %1, 2\n s_mov_b32 %2, 3\n v_add_u32 %0, %0, %3\n v_add_u32 %1, %1, %4\n"
+      "s_xor_b32 %2, %2, %5"
+      : "=&v"(first), "=&v"(second), "=&s"(scalar)
+      : "v"(x), "v"(y), "s"(UNIFORM(9))
+      : "scc");
   PUT(0, (uint4)(first, second, scalar, 0));
 }
 
@@ -87,11 +88,12 @@ KERNEL(labels) {
 #pragma unroll
   for (int copy = 0; copy < 2; ++copy) {
     uint trips = (UNIFORM(copy) & 7) + 1;
-    __asm volatile("again%=:\n v_lshl_add_u32 %0, %0, 1, 3\n s_sub_u32 %1, %1, 1\n s_cmp_eq_u32 %1, 0\n"
-                   "s_cbranch_scc1 1f\n s_branch again%=\n v_mov_b32 %0, 0\n 1:"
-                   : "+v"(x), "+s"(trips)
-                   :
-                   : "scc");
+    __asm volatile(
+        "again%=:\n v_lshl_add_u32 %0, %0, 1, 3\n s_sub_u32 %1, %1, 1\n s_cmp_eq_u32 %1, 0\n"
+        "s_cbranch_scc1 1f\n s_branch again%=\n v_mov_b32 %0, 0\n 1:"
+        : "+v"(x), "+s"(trips)
+        :
+        : "scc");
   }
   if (id % 3 == 0) __asm volatile("s_cbranch_execz 1f\n v_not_b32 %0, %0\n 1:" : "+v"(x));
   out[0] = x;
@@ -102,7 +104,8 @@ KERNEL(many_live_values) {
 #pragma unroll
   for (int i = 0; i < 24; ++i) held[i] = ((global const volatile uint*)in)[id + i];
 #pragma unroll
-  for (int i = 0; i < 24; ++i) __asm volatile("v_not_b32 v5, %1\n v_add_u32 %0, v5, %0" : "+v"(held[i]) : "v"(held[23 - i]) : "v5");
+  for (int i = 0; i < 24; ++i)
+    __asm volatile("v_not_b32 v5, %1\n v_add_u32 %0, v5, %0" : "+v"(held[i]) : "v"(held[23 - i]) : "v5");
 #pragma unroll
   for (int i = 0; i < 24; ++i) out[i] = held[i];
 }

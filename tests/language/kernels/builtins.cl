@@ -6,7 +6,8 @@
 #define REAL(bits) ((float)(int)(bits) * 0x1p-27f)
 
 typedef __amdgpu_buffer_rsrc_t Buffer;
-#define BUFFER(pointer, bytes) B(make_buffer_rsrc)((__attribute__((address_space(0))) void*)(ulong)(pointer), 0, bytes, 0x20000)
+#define BUFFER(pointer, bytes) \
+  B(make_buffer_rsrc)((__attribute__((address_space(0))) void*)(ulong)(pointer), 0, bytes, 0x20000)
 
 int4 load_indexed(int4, int, int, int, int) __asm("llvm.amdgcn.struct.buffer.load.v4i32");
 int add_in_buffer(int, int4, int, int, int) __asm("llvm.amdgcn.raw.buffer.atomic.add.i32");
@@ -57,7 +58,8 @@ KERNEL(dots_and_sums_of_differences) {
   out[3] = B(sad_u8)(x, y, 1) ^ B(msad_u8)(x, y, 2) ^ B(sad_hi_u8)(x, y, 3) ^ B(sad_u16)(x, y, 4) ^ B(lerp)(x, y, id);
   PUT(4, B(qsad_pk_u16_u8)(upsample(x, y), y, id) ^ B(mqsad_pk_u16_u8)(upsample(y, x), x, id));
   PUT(8, B(mqsad_u32_u8)(upsample(x, y), y, (uint4)(x, y, id, 1)));
-  out[12] = B(alignbit)(x, y, id) ^ B(alignbyte)(x, y, id) ^ B(perm)(x, y, y & 0x0F0F0F0F) ^ B(ubfe)(x, id, 5) ^ B(sbfe)(y, 3, id);
+  out[12] = B(alignbit)(x, y, id) ^ B(alignbyte)(x, y, id) ^ B(perm)(x, y, y & 0x0F0F0F0F) ^ B(ubfe)(x, id, 5) ^
+            B(sbfe)(y, 3, id);
 }
 
 KERNEL(single_float_instructions) {

@@ -6,9 +6,9 @@
 
 #include "calls.h"
 
-#define KERNEL(name)                                                                     \
-  extern "C" __global__ void name##_kernel(unsigned* out, const unsigned* in) {          \
-    out[64 * threadIdx.x] = name(in[threadIdx.x], in[128 + threadIdx.x]);                \
+#define KERNEL(name)                                                            \
+  extern "C" __global__ void name##_kernel(unsigned* out, const unsigned* in) { \
+    out[64 * threadIdx.x] = name(in[threadIdx.x], in[128 + threadIdx.x]);       \
   }
 
 KERNEL(through_a_table)

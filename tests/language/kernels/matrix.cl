@@ -20,13 +20,13 @@ typedef int int32 __attribute__((ext_vector_type(32)));
 #define B16(seed) BYTES(seed)
 
 // Accumulates in a loop, starts once from zero, and keeps an addend alive past its use.
-#define DENSE(name, type, factor, cbsz, abid, blgp)                                   \
-  KERNEL(name) {                                                                      \
-    type sum = __builtin_amdgcn_mfma_##name(factor(0), factor(1), (type)0, 0, 0, 0);  \
-    for (uint i = 0; i < (in[0] & 1) + 2; ++i) {                                      \
+#define DENSE(name, type, factor, cbsz, abid, blgp)                                    \
+  KERNEL(name) {                                                                       \
+    type sum = __builtin_amdgcn_mfma_##name(factor(0), factor(1), (type)0, 0, 0, 0);   \
+    for (uint i = 0; i < (in[0] & 1) + 2; ++i) {                                       \
       sum = __builtin_amdgcn_mfma_##name(factor(i), factor(5), sum, cbsz, abid, blgp); \
-    }                                                                                 \
-    PUT(0, __builtin_amdgcn_mfma_##name(factor(2), factor(3), sum, 0, 0, 0) + sum);   \
+    }                                                                                  \
+    PUT(0, __builtin_amdgcn_mfma_##name(factor(2), factor(3), sum, 0, 0, 0) + sum);    \
   }
 
 #define SPARSE(name, type, a, b)                                                      \
@@ -36,10 +36,10 @@ typedef int int32 __attribute__((ext_vector_type(32)));
     PUT(0, __builtin_amdgcn_smfmac_##name(a(2), b(3), sum, index, 0, 0) + sum);       \
   }
 
-#define SMALL_FLOATS(a, b)                               \
-  DENSE(f32_16x16x32_##a##_##b, float4, B8, 0, 0, 0)     \
-  DENSE(f32_32x32x16_##a##_##b, float16, B8, 0, 0, 0)    \
-  SPARSE(f32_16x16x64_##a##_##b, float4, B8V, B16)       \
+#define SMALL_FLOATS(a, b)                            \
+  DENSE(f32_16x16x32_##a##_##b, float4, B8, 0, 0, 0)  \
+  DENSE(f32_32x32x16_##a##_##b, float16, B8, 0, 0, 0) \
+  SPARSE(f32_16x16x64_##a##_##b, float4, B8V, B16)    \
   SPARSE(f32_32x32x32_##a##_##b, float16, B8V, B16)
 
 DENSE(f32_32x32x1f32, float32, F32, 1, 1, 1)
