@@ -8,9 +8,10 @@ set(public_headers
     codegen/compile.h codegen/options.h codegen/source.h
     isa/code_object.h isa/error.h isa/mode.h isa/target.h isa/types.h
     sim/config/config.h sim/config/energy.h sim/config/key_table.h sim/config/machine.h
+    sim/gpu/operation.h
     sim/report/json.h sim/report/text.h
     sim/runtime/device.h sim/runtime/run_options.h
-    sim/stats/profile.h sim/stats/result.h sim/stats/timing.h)
+    sim/stats/execution.h sim/stats/profile.h sim/stats/result.h sim/stats/timing.h)
 
 # liblanewise.so: the compiler and the simulator, for other projects.
 file(CONFIGURE OUTPUT lanewise_api.cpp CONTENT "")

@@ -58,7 +58,8 @@ void ComputeUnit::run(Cycles begin, Cycles end, const LaunchContexts& contexts) 
     do {
       take_turn(index, now);
       index = index + 1 == count ? 0 : index + 1;
-    } while (++now < end && next_turns_[index] == now && one_turn_a_cycle);
+      ++now;
+    } while (now < end && next_turns_[index] == now && one_turn_a_cycle);
   }
 }
 

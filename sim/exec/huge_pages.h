@@ -21,7 +21,7 @@ struct HugePageAllocator {
 
   // NOLINTBEGIN(bugprone-sizeof-expression): T may be a pointer.
   T* allocate(size_t count) { return static_cast<T*>(allocate_in_huge_pages(count * sizeof(T))); }
-  void deallocate(T* block, size_t count) { free_in_huge_pages(block, count * sizeof(T)); }
+  void deallocate(T* block, size_t count) { free_in_huge_pages(static_cast<void*>(block), count * sizeof(T)); }
   // NOLINTEND(bugprone-sizeof-expression)
   bool operator==(const HugePageAllocator&) const = default;
 };

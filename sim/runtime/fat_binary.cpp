@@ -7,7 +7,6 @@
 #include <llvm/Support/Error.h>
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 #include <utility>
 
@@ -37,7 +36,7 @@ class Reader {
 
   // Compares no further than the first difference, as the image may be shorter than it is said to be.
   bool skip(std::string_view magic) {
-    if (image_.size() < magic.size() || std::strncmp(image_.data(), magic.data(), magic.size()) != 0) return false;
+    if (std::ranges::mismatch(magic, image_).in1 != magic.end()) return false;
     position_ = magic.size();
     return true;
   }
@@ -53,7 +52,7 @@ class Reader {
   template <class T>
   T value() {
     T result;
-    std::memcpy(&result, take(sizeof result).data(), sizeof result);
+    take(sizeof result).copy(reinterpret_cast<char*>(&result), sizeof result);
     return result;
   }
 

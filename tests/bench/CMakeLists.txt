@@ -9,6 +9,8 @@ add_executable(lanewise-bench ${sources})
 target_compile_options(lanewise-bench PRIVATE -O0 -fPIC)
 lanewise_use_precompiled(lanewise-bench test_headers)
 target_link_libraries(lanewise-bench PRIVATE lanewise_cli OpenCL::OpenCL GTest::gmock)
+# PoCL loads another version of LLVM, which would call our copies of LLVM's templates if they were exported.
+target_link_options(lanewise-bench PRIVATE LINKER:--exclude-libs=liblanewise_frontend.a:liblanewise_isa.a)
 add_dependencies(lanewise-bench lanewise one-group)
 set_target_properties(lanewise-bench one-group PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 

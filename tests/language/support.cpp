@@ -25,7 +25,7 @@ std::vector<u8> bytes_of(runtime::Address address) {
 const Words& input() {
   static const Words words = [] {
     Words result(size_t{kItems} * kWordsPerItem);
-    std::ranges::generate(result, std::mt19937(1));
+    std::ranges::generate(result, std::mt19937(1));  // NOLINT(bugprone-random-generator-seed)
     return result;
   }();
   return words;

@@ -162,11 +162,11 @@ const std::vector<std::string> kHazards = {
     "v_accvgpr_write_b32 a0, 0 | +s_nop 1 |" + kMfma + kMfma + "+s_nop 6 | v_accvgpr_read_b32 v0, a3",
     kMfma + "+s_nop 4 | v_mfma_f32_16x16x16_f16 a[8:11], v[0:1], v[2:3], a[2:5]",
     "v_mfma_f32_32x32x8_f16 a[0:15], v[0:1], v[2:3], a[16:31] | +s_nop 6 | v_accvgpr_write_b32 a16, 0",
-    "v_smfmac_f32_16x16x32_f16 v[8:11], v[0:1], v[2:5], v6 | v_smfmac_f32_16x16x32_f16 v[8:11], v[0:1], v[2:5], v6 |"
-    "+s_nop 4 | v_smfmac_f32_16x16x32_f16 v[10:13], v[0:1], v[2:5], v6 |"
-    "+s_nop 6 | v_smfmac_f32_16x16x32_f16 v[16:19], v[0:1], v[2:5], v13",
-    "v_mov_b32 v9, 0 | +s_nop 1 | v_smfmac_i32_32x32x32_i8 v[8:23], v[0:1], v[2:5], v6 |"
-    "+s_nop 7 | +s_nop 2 | v_mov_b32 v0, v9",
+    ("v_smfmac_f32_16x16x32_f16 v[8:11], v[0:1], v[2:5], v6 | v_smfmac_f32_16x16x32_f16 v[8:11], v[0:1], v[2:5], v6 |"
+     "+s_nop 4 | v_smfmac_f32_16x16x32_f16 v[10:13], v[0:1], v[2:5], v6 |"
+     "+s_nop 6 | v_smfmac_f32_16x16x32_f16 v[16:19], v[0:1], v[2:5], v13"),
+    ("v_mov_b32 v9, 0 | +s_nop 1 | v_smfmac_i32_32x32x32_i8 v[8:23], v[0:1], v[2:5], v6 |"
+     "+s_nop 7 | +s_nop 2 | v_mov_b32 v0, v9"),
     "v_mfma_f32_32x32x2_f32 a[0:15], v0, v1, 0 | +s_nop 7 | +s_nop 7 | +s_nop 1 | v_accvgpr_read_b32 v0, a3",
     "v_mfma_f64_4x4x4_4b_f64 v[4:5], v[0:1], v[2:3], 0 | +s_nop 7 | +s_nop 0 | ds_write_b32 v0, v4",
 };

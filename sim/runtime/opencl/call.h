@@ -76,13 +76,14 @@ struct Answer {
 
   template <class T>
   void list(const std::vector<T>& items) const {
-    bytes(items.data(), items.size() * sizeof(T));  // NOLINT(bugprone-sizeof-expression): handles are pointers.
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers.
+    bytes(static_cast<const void*>(items.data()), items.size() * sizeof(T));
   }
 
   // The type must be named, as it is part of the interface.
   template <class T>
   void as(std::type_identity_t<T> item) const {
-    bytes(&item, sizeof item);  // NOLINT(bugprone-sizeof-expression)
+    bytes(static_cast<const void*>(&item), sizeof item);  // NOLINT(bugprone-sizeof-expression)
   }
 };
 

@@ -23,7 +23,8 @@ std::list<Command> held_commands;  // In the order that they came, so none waits
 cl_ulong now() { return std::llround(session::device().now_seconds() * 1e9); }
 
 std::vector<Ref<Event>> needs_of(const Queue& queue, const Ordering& ordering) {
-  check_list(ordering.wait_count, ordering.wait_list, "the wait list", CL_INVALID_EVENT_WAIT_LIST);
+  check_list(ordering.wait_count, static_cast<const void*>(ordering.wait_list), "the wait list",
+             CL_INVALID_EVENT_WAIT_LIST);
   std::vector<Ref<Event>> needs;
   for (cl_event event : std::span(ordering.wait_list, ordering.wait_count)) {
     needs.push_back(in_context_of(queue, Event::of(event, CL_INVALID_EVENT_WAIT_LIST)).ref());

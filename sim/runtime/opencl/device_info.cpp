@@ -72,6 +72,7 @@ void describe(cl_device_info name, const config::Machine& machine, const Answer&
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return answer.as<cl_uint>(2);
+    // NOLINTBEGIN(bugprone-branch-clone): cl_bool and cl_uint are one type.
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
@@ -96,6 +97,7 @@ void describe(cl_device_info name, const config::Machine& machine, const Answer&
     case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
     case CL_DEVICE_MAX_SAMPLERS:
     case CL_DEVICE_PARTITION_MAX_SUB_DEVICES: return answer.as<cl_uint>(0);
+    // NOLINTEND(bugprone-branch-clone)
     case CL_DEVICE_IMAGE2D_MAX_WIDTH:
     case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
     case CL_DEVICE_IMAGE3D_MAX_WIDTH:

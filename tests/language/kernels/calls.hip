@@ -43,6 +43,8 @@ extern "C" __global__ void initial_values(unsigned* out, const unsigned*) {
 
 extern "C" __global__ void coordinates(unsigned*, const unsigned*) {
   const dim3 size = blockDim;
-  if (threadIdx.x == 2) printf("%u %u %u %u %u\n", threadIdx.x, blockIdx.y, gridDim.z, size.x, std::min(blockDim.x, 4U));
-  if (threadIdx.x == 5) printf("%d %d %d %d\n", min(threadIdx.x, 9), min(-1, blockDim.x), max(threadIdx.x, 9), max(-1, threadIdx.x));
+  if (threadIdx.x == 2)
+    printf("%u %u %u %u %u\n", threadIdx.x, blockIdx.y, gridDim.z, size.x, std::min(blockDim.x, 4U));
+  if (threadIdx.x == 5)
+    printf("%d %d %d %d\n", min(threadIdx.x, 9), min(-1, blockDim.x), max(threadIdx.x, 9), max(-1, threadIdx.x));
 }
