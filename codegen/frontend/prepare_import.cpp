@@ -1,6 +1,8 @@
 // The generic IR passes that llc runs before instruction selection, and the rewriting that spares the importer from
 // making blocks. None of them looks at uniformity or restructures control flow for a GPU.
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/Utils/Local.h>
 #include <llvm/CodeGen/AtomicExpandUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -10,6 +12,7 @@
 #include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
 #include <bit>
+#include <functional>
 
 #include "codegen/frontend/llvm_module.h"
 #include "codegen/frontend/unit.h"
@@ -22,8 +25,8 @@ constexpr const char* kLowering = "function(lower-constant-intrinsics,expand-lar
 // Where llc has GVN, early-cse does: -O3 has already removed redundant loads.
 constexpr const char* kImprovement =
     "function(infer-address-spaces,separate-const-offset-from-gep,early-cse,"
-    "loop-mssa(licm),loop(canon-freeze,loop-reduce),early-cse,infer-alignment,load-store-vectorizer,flatten-cfg,sink,"
-    "adce)";
+    "loop-mssa(licm),loop(canon-freeze,loop-reduce),early-cse,infer-alignment)";
+constexpr const char* kVectorizing = "function(load-store-vectorizer,flatten-cfg,sink,adce)";
 
 // Longer blocks of memory take a loop. A move holds all of its bytes in registers at once.
 constexpr u64 kLongestInlineCopy = 1024;
@@ -110,6 +113,28 @@ void number_labels(llvm::Function& function) {
   }
 }
 
+// LLVM 19's vectoriser takes two addresses with one base and extended indices to have one stride, whatever their
+// element types, and would join accesses that are not neighbours.
+void count_mixed_strides_in_bytes(llvm::Function& function) {
+  llvm::MapVector<llvm::Value*, llvm::SmallVector<llvm::GetElementPtrInst*>> by_base;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
+    if (address != nullptr && llvm::isa<llvm::SExtInst, llvm::ZExtInst>(address->getOperand(address->getNumIndices())))
+      by_base[address->getPointerOperand()].push_back(address);
+  }
+  for (const auto& [base, addresses] : by_base) {
+    if (llvm::all_equal(llvm::map_range(addresses, std::mem_fn(&llvm::GetElementPtrInst::getSourceElementType))))
+      continue;
+    for (llvm::GetElementPtrInst* address : addresses) {
+      llvm::IRBuilder<> builder(address);
+      llvm::Value* bytes = llvm::emitGEPOffset(&builder, function.getDataLayout(), address);
+      address->replaceAllUsesWith(
+          builder.CreatePtrAdd(address->getPointerOperand(), bytes, "", address->getNoWrapFlags()));
+      address->eraseFromParent();
+    }
+  }
+}
+
 }  // namespace
 
 void prepare_import(LlvmUnit& unit) {
@@ -132,8 +157,10 @@ void prepare_import(LlvmUnit& unit) {
       }
     }
   }
-  const bool optimizes = !llvm::is_contained(unit.options.disable, kOptimizePass);
-  unit.run_passes(optimizes ? (std::string(kLowering) + "," + kImprovement).c_str() : kLowering);
+  if (llvm::is_contained(unit.options.disable, kOptimizePass)) return unit.run_passes(kLowering);
+  unit.run_passes((std::string(kLowering) + "," + kImprovement).c_str());
+  for (llvm::Function& function : *unit.module) count_mixed_strides_in_bytes(function);
+  unit.run_passes(kVectorizing);
 }
 
 }  // namespace lanewise::codegen::frontend
