@@ -9,6 +9,7 @@
 #include <array>
 #include <ctime>
 #include <limits>
+#include <utility>
 
 #include "codegen/emit/emit.h"
 #include "codegen/frontend/llvm_module.h"
@@ -185,11 +186,24 @@ Cost compile_apart(const std::string& code, const config::Config& config) {
   return cost;
 }
 
-Cost least_cost(const Kind& kind, u32 size, const config::Config& config, u32 compiles) {
-  const std::string code = fmt::format(kKernel, kind.body(size));
-  Cost least;
-  for (u32 i = 0; i < compiles; ++i) least = std::ranges::min(least, compile_apart(code, config), {}, &Cost::seconds);
-  return least;
+// The smaller kernel is compiled ten times and the larger once, by turns, so that both meet as much of a shared
+// host's noise. The least of many short runs would find quiet moments that no long run has.
+std::pair<Cost, Cost> least_costs(const Kind& kind, const config::Config& config, u32 rounds) {
+  const std::string small_code = fmt::format(kKernel, kind.body(kind.smaller));
+  const std::string large_code = fmt::format(kKernel, kind.body(kind.smaller * kGrowth));
+  Cost small, large;
+  for (u32 round = 0; round < rounds; ++round) {
+    Cost typical;
+    f64 seconds = 0;
+    for (u32 i = 0; i < kGrowth; ++i) {
+      typical = compile_apart(small_code, config);
+      seconds += typical.seconds;
+    }
+    typical.seconds = seconds / kGrowth;
+    small = std::ranges::min(small, typical, {}, &Cost::seconds);
+    large = std::ranges::min(large, compile_apart(large_code, config), {}, &Cost::seconds);
+  }
+  return {small, large};
 }
 
 std::string steepest_pass(const Cost& small, const Cost& large) {
@@ -210,8 +224,7 @@ void measure_scaling(const config::Config& config, u32 compiles) {
   cli::print(fmt::format("{:<44}{:>8}{:>9}{:>7}{:>8}{:>8}{:>7}  {}\n", "", "ms", "ms", "ratio", "MB", "MB", "ratio",
                          "steepest pass"));
   for (const Kind& kind : kKinds) {
-    const Cost small = least_cost(kind, kind.smaller, config, compiles);
-    const Cost large = least_cost(kind, kind.smaller * kGrowth, config, compiles);
+    const auto [small, large] = least_costs(kind, config, compiles);
     cli::print(fmt::format("{:<44}{:>8.1f}{:>9.1f}{:>7.1f}{:>8.1f}{:>8.1f}{:>7.1f}  {}\n",
                            fmt::format("{}, {} {}", kind.name, kind.smaller, kind.unit), small.seconds * 1e3,
                            large.seconds * 1e3, large.seconds / small.seconds, small.heap_bytes / 1e6,
