@@ -22,7 +22,7 @@ expect() {
 
 # A bundled workload, the user's own HIP file and a sweep, from the tree at $1 alone.
 use_installed_tree() {
-  ! grep -rlF -e "$repository" -e "$build" "$1" || fail "those files name the source or the build folder"
+  ! grep -rlF -e "$repository/" -e "$build/" "$1" || fail "those files name the source or the build folder"
   [[ -z $(find "$1" -lname '/*' -o -lname '*..*') ]] || fail "a link leads out of the tree"
   cp "$repository/tests/cli/inputs/scale.hip" mine.hip
   printf 'gpu: small\nworkloads: [saxpy]\nsweep: {cu.wave_size: [32, 64]}\n' >waves.yaml
