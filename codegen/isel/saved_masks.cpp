@@ -55,27 +55,25 @@ SavedMasks::SavedMasks(Emitter& emit, const WaveGraph& graph) : emit_(emit) {
 void SavedMasks::save(mir::BlockId region, const Value& mask) {
   Home& home = homes_[region];
   home.mask = mask;
-  for (u32 i = 0; home.first_slot && i < kMaskDwords; ++i) {
-    emit_
-        .append({.pseudo = mir::Pseudo::Park,
-                 .uses = {mir::Operand::of(mask.pieces[i].reg())},
-                 .imm = static_cast<i32>(*home.first_slot + i)})
-        .origin = isa::Origin::Spill;
+  if (!home.first_slot) return;
+  for (u32 i = 0; i < kMaskDwords; ++i) {
+    const i32 slot = *home.first_slot + i;
+    const mir::Operand dword = mir::Operand::of(mask.pieces[i].reg());
+    emit_.append({.pseudo = mir::Pseudo::Park, .uses = {dword}, .imm = slot}).origin = isa::Origin::Spill;
   }
 }
 
 Value SavedMasks::fetch(mir::BlockId region) {
-  Home home = homes_.at(region);
-  for (u32 i = 0; home.first_slot && i < kMaskDwords; ++i) {
-    const isa::Origin origin = std::exchange(emit_.stamp.origin, isa::Origin::Reload);
-    home.mask.pieces[i] =
-        emit_
-            .append_with_result({.pseudo = mir::Pseudo::Unpark, .imm = static_cast<i32>(*home.first_slot + i)},
-                                mir::RegClass::Sgpr)
-            .pieces[0];
-    emit_.stamp.origin = origin;
+  auto [mask, first_slot] = homes_.at(region);
+  if (!first_slot) return mask;
+  const isa::Origin origin = std::exchange(emit_.stamp.origin, isa::Origin::Reload);
+  for (u32 i = 0; i < kMaskDwords; ++i) {
+    const i32 slot = *first_slot + i;
+    const Value dword = emit_.append_with_result({.pseudo = mir::Pseudo::Unpark, .imm = slot}, mir::RegClass::Sgpr);
+    mask.pieces[i] = dword.pieces[0];
   }
-  return home.mask;
+  emit_.stamp.origin = origin;
+  return mask;
 }
 
 }  // namespace lanewise::codegen::isel
