@@ -43,6 +43,8 @@ void add_sim_keys(KeyTable& keys, Sim& sim) {
                "Stop a timed run with an error after this many cycles. 0 for no limit.");
   keys.text("sim.dump_buffers", sim.dump_buffers,
             "A folder that gets the last contents of each device buffer, as buffer-N.bin in order of allocation.");
+  keys.list("sim.skip_checks", sim.skip_checks, "The kinds of fault that --check does not look for.",
+            {"bounds", "freed", "uninitialised", "races", "barriers", "waits", "hazards"});
 }
 
 std::string yaml_value(const Key& key) {

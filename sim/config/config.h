@@ -17,6 +17,7 @@ struct Sim {
   u32 threads = 1;
   u64 max_cycles = 0;        // Zero for no limit.
   std::string dump_buffers;  // A folder; empty for none.
+  std::vector<std::string> skip_checks;
 };
 
 struct Config {

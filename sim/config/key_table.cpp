@@ -27,7 +27,7 @@ Key row(std::string name, Key::Type type, std::string explanation, std::string u
 }
 
 std::string allowed_values(const Key& key) {
-  if (key.type == Key::Type::Choice) return " (" + join(key.choices) + ")";
+  if (!key.choices.empty()) return " (" + join(key.choices) + ")";
   if (key.type != Key::Type::Integer && key.type != Key::Type::Real) return "";
   if (key.unit == "bytes") return fmt::format(" ({} to {})", exact_size(key.range.min), exact_size(key.range.max));
   return fmt::format(" ({} to {}{}{})", key.range.min, key.range.max, key.unit.empty() ? "" : " ", key.unit);
@@ -61,8 +61,10 @@ void KeyTable::text(std::string name, std::string& field, std::string explanatio
   keys_.push_back(bind<std::string>(field, row(std::move(name), Key::Type::Text, std::move(explanation))));
 }
 
-void KeyTable::list(std::string name, std::vector<std::string>& field, std::string explanation) {
+void KeyTable::list(std::string name, std::vector<std::string>& field, std::string explanation,
+                    std::vector<std::string> choices) {
   keys_.push_back(bind<std::vector<std::string>>(field, row(std::move(name), Key::Type::List, std::move(explanation))));
+  keys_.back().choices = std::move(choices);
 }
 
 void KeyTable::choice(std::string name, std::string& field, std::vector<std::string> choices, std::string explanation) {

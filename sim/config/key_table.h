@@ -45,7 +45,9 @@ class KeyTable {
   void integer(std::string name, u64& field, std::string unit, Range range, std::string explanation);
   void real(std::string name, double& field, std::string unit, Range range, std::string explanation);
   void text(std::string name, std::string& field, std::string explanation);
-  void list(std::string name, std::vector<std::string>& field, std::string explanation);
+  // Without `choices`, the items may be any text.
+  void list(std::string name, std::vector<std::string>& field, std::string explanation,
+            std::vector<std::string> choices = {});
   void choice(std::string name, std::string& field, std::vector<std::string> choices, std::string explanation);
 
   // `choices` names the enumerators in order.

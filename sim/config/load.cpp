@@ -16,13 +16,22 @@ namespace fs = std::filesystem;
 constexpr std::string_view kExtends = "extends";
 constexpr size_t kMaxExtendsDepth = 32;
 
-std::vector<std::string> read_list(const yaml::Node& node) {
+std::string read_item(const Key& key, const yaml::Node& item) {
+  return key.choices.empty() ? item.text() : key.choices[item.choice(key.choices)];
+}
+
+std::vector<std::string> read_list(const Key& key, const yaml::Node& node) {
   std::vector<std::string> items;
   if (node.kind != yaml::Node::Kind::Scalar) {
-    for (const yaml::Node& item : node.items()) items.push_back(item.text());
+    for (const yaml::Node& item : node.items()) items.push_back(read_item(key, item));
     return items;
   }
-  return split_list(node.scalar);
+  yaml::Node item = node;
+  for (const std::string& text : split_list(node.scalar)) {
+    item.scalar = text;
+    items.push_back(read_item(key, item));
+  }
+  return items;
 }
 
 double read_real(const Key& key, const yaml::Node& node) {
@@ -38,7 +47,7 @@ Value read_value(const Key& key, const yaml::Node& node) {
     case Key::Type::Real: return read_real(key, node);
     case Key::Type::Text: return node.kind == yaml::Node::Kind::Null ? std::string() : node.text();
     case Key::Type::Choice: return key.choices[node.choice(key.choices)];
-    case Key::Type::List: return read_list(node);
+    case Key::Type::List: return read_list(key, node);
   }
   internal_error("{} has no type", key.name);
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "isa/target.h"
+#include "sim/exec/checks/kinds.h"
 #include "sim/exec/program.h"
 
 namespace lanewise::exec {
@@ -25,6 +26,7 @@ struct LaunchRequest {
   u32 dynamic_stack_bytes = 16384;            // Per work-item, for kernels that recurse or call through pointers.
   u64 dispatch_id = 0;
   bool check = false;
+  CheckKinds skipped_checks;
 
   // Answers what the kernel asks of the host. It is called on the calling thread with memory at rest: after each
   // quantum, or without timing after each turn that leaves a group unfinished. It may allocate, free and throw.

@@ -87,7 +87,7 @@ void WorkGroup::start_wave(Wave& wave, std::span<const u32> item_ids) const {
       kScratchBase + scratch_slot * round_up(u64{launch.scratch_bytes()} * wave_size, kScratchGranuleBytes);
 
   wave.checks.clear();
-  if (launch.request().check) wave.checks = make_checks();
+  if (launch.request().check && !launch.request().skipped_checks.has(CheckKind::Waits)) wave.checks = make_checks();
 }
 
 std::string WorkGroup::describe(const Wave& wave) const {

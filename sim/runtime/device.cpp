@@ -17,6 +17,16 @@ codegen::Source source_in_memory(std::span<const u8> bytes, std::string_view nam
   return {.path = std::string(name), .contents = std::string(bytes.begin(), bytes.end()), .language = language};
 }
 
+exec::CheckKinds checks_named(const std::vector<std::string>& names) {
+  exec::CheckKinds kinds;
+  for (const std::string& name : names) {
+    const auto* const found = std::ranges::find(exec::kCheckNames, name);
+    if (found == exec::kCheckNames.end()) bad_input("sim.skip_checks: there is no check \"{}\"", name);
+    kinds.add(static_cast<exec::CheckKind>(found - exec::kCheckNames.begin()));
+  }
+  return kinds;
+}
+
 }  // namespace
 
 const isa::Kernel& Module::kernel(std::string_view kernel_name) const {
@@ -58,6 +68,7 @@ std::unique_ptr<ServedLaunch> Device::State::prepare(const Module& module, const
   request.dispatch_id = launches++;
   request.dynamic_stack_bytes = launch.stack_bytes.value_or(config.codegen.stack_bytes);
   request.check = options.check;
+  request.skipped_checks = checks_named(config.sim.skip_checks);
   return std::make_unique<ServedLaunch>(services, module.name, loaded->program, std::move(request));
 }
 

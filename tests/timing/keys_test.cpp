@@ -114,6 +114,12 @@ std::string first_fault(const Config& config) {
   return error_from([&] { Rig(config.machine).run("global_load_dword v2, v[4:5], off", {8}); });
 }
 
+std::string finding_of_check(const Config& config) {
+  Device device(config, {.functional = true, .check = true});
+  const std::vector<u8> elf = assemble_to_elf("s_load_dword s4, s[0:1], 0\n s_mov_b32 s5, s4");
+  return error_from([&] { launch(device, device.load_code_object(elf, "test"), 0, {1, 1}); });
+}
+
 std::string threads_used(const Config& config) { return std::to_string(Device(config, {}).result().host.threads); }
 
 const std::string kDumpFolder = install_root() / "dumped-by-keys-test";
@@ -266,6 +272,7 @@ std::vector<Case> cases() {
       {"sim.threads=2", threads_used},
       {"sim.max_cycles=100", refusal_of_timed_run},
       {"sim.dump_buffers=" + kDumpFolder, dumped_files},
+      {"sim.skip_checks=waits", finding_of_check},
   };
   for (size_t event = 0; event < config::kEnergyEvents; ++event) {
     const std::string_view name = config::energy_event_name(static_cast<config::EnergyEvent>(event));

@@ -26,7 +26,9 @@ Json allowed_values(const Key& key) {
     case Key::Type::Flag: return {{"enum", {true, false, "yes", "no", "on", "off", 1, 0}}};
     case Key::Type::Text: return {{"type", {"string", "number", "null"}}};
     case Key::Type::Choice: return {{"enum", key.choices}};
-    case Key::Type::List: return {{"type", {"array", "string", "null"}}, {"items", {{"type", "string"}}}};
+    case Key::Type::List:
+      return {{"type", {"array", "string", "null"}},
+              {"items", key.choices.empty() ? Json{{"type", "string"}} : Json{{"enum", key.choices}}}};
     case Key::Type::Integer:
     case Key::Type::Real: break;
   }
