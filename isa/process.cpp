@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "isa/error.h"
+#include "isa/interrupt.h"
 
 namespace lanewise {
 namespace {
@@ -86,6 +87,7 @@ ProcessResult run_process(const Command& command) {
   const MemoryFile output;
   const MemoryFile errors;
   const pid_t child = start(command, input, output, errors);
+  const Leftover leftover(child);
 
   int status = 0;
   while (waitpid(child, &status, 0) < 0) {

@@ -4,15 +4,14 @@
 #include <link.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
-#include <llvm/Support/raw_ostream.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
 
 #include "isa/error.h"
+#include "isa/output_file.h"
 
 namespace lanewise {
 namespace {
@@ -43,30 +42,6 @@ fs::path find_install_root() {
 fs::path from_environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
-}
-
-std::error_code write_in_place(const fs::path& path, std::string_view contents) {
-  std::error_code error;
-  llvm::raw_fd_ostream out(path.string(), error);
-  if (error) return error;
-  out << contents;
-  out.close();
-  error = out.error();
-  out.clear_error();
-  return error;
-}
-
-std::error_code write_atomically(const fs::path& path, std::string_view contents) {
-  std::error_code error;
-  if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
-  if (error) return error;
-  static std::atomic<u32> writes = 0;
-  const fs::path scratch = path.parent_path() / fmt::format(".lanewise-{}-{}", getpid(), writes++);
-  error = write_in_place(scratch, contents);
-  if (!error) fs::rename(scratch, path, error);
-  std::error_code ignored;
-  if (error) fs::remove(scratch, ignored);
-  return error;
 }
 
 }  // namespace
@@ -103,12 +78,9 @@ std::vector<u8> read_bytes(const fs::path& path) {
 }
 
 void write_file(const fs::path& path, std::string_view contents) {
-  // Renaming would replace a link or a device such as /dev/stdout, where the user means to write through it.
-  std::error_code ignored;
-  const fs::file_status status = fs::symlink_status(path, ignored);
-  const bool replace = !fs::exists(status) || fs::is_regular_file(status);
-  const std::error_code error = replace ? write_atomically(path, contents) : write_in_place(path, contents);
-  if (error) bad_input("{}: cannot write: {}", path.string(), error.message());
+  OutputFile file(path);
+  file.write(contents);
+  file.commit();
 }
 
 void write_file(const fs::path& path, std::span<const u8> contents) {
@@ -121,6 +93,7 @@ TemporaryFolder::TemporaryFolder() {
   if (error) bad_input("no folder for temporary files (see TMPDIR): {}", error.message());
   if (mkdtemp(name.data()) == nullptr) bad_input("{}: cannot create: {}", name, std::strerror(errno));
   path_ = fs::absolute(name);
+  leftover_.emplace(path_);
 }
 
 TemporaryFolder::~TemporaryFolder() {

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "isa/interrupt.h"
 #include "isa/types.h"
 
 namespace lanewise {
@@ -28,11 +30,11 @@ std::filesystem::path cache_folder();
 std::string read_file(const std::filesystem::path& path);
 std::vector<u8> read_bytes(const std::filesystem::path& path);
 
-// Makes missing folders, and replaces a regular file in one step, so that a reader never sees part of it.
+// Through an OutputFile, so that a reader never sees part of it.
 void write_file(const std::filesystem::path& path, std::string_view contents);
 void write_file(const std::filesystem::path& path, std::span<const u8> contents);
 
-// A new, private folder that goes with its contents when this object does.
+// A new, private folder that goes with its contents when this object does, or when a signal is caught.
 class TemporaryFolder {
  public:
   TemporaryFolder();
@@ -45,6 +47,7 @@ class TemporaryFolder {
 
  private:
   std::filesystem::path path_;
+  std::optional<Leftover> leftover_;
 };
 
 }  // namespace lanewise

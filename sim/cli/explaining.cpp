@@ -72,6 +72,7 @@ int compare(const Arguments& args) {
 }
 
 int explain(const Arguments& args) {
+  check_stdout();
   check_outputs(args);
   const experiment::ExplainRequest request{.target = args.operands()[0],
                                            .gpu = args.value("gpu").value_or(std::string(config::kDefaultGpu)),
@@ -82,9 +83,14 @@ int explain(const Arguments& args) {
   const report::Explanation explanation = experiment::explain(request, config);
 
   const auto json = args.value("json");
-  (json == kStdout ? print_error : print)(report::explanation_text(explanation));
-  if (json) write_output(*json, report::explanation_json(explanation));
-  if (const auto html = args.value("html")) write_output(*html, report::html_page(explanation, config));
+  const auto html = args.value("html");
+  write_each({[&] { (json == kStdout ? print_error : print)(report::explanation_text(explanation)); },
+              [&] {
+                if (json) write_output(*json, report::explanation_json(explanation));
+              },
+              [&] {
+                if (html) write_output(*html, report::html_page(explanation, config));
+              }});
   return 0;
 }
 

@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "isa/error.h"
+#include "isa/output_file.h"
 #include "isa/resources.h"
 
 namespace lanewise::cli {
@@ -22,25 +23,35 @@ void print(std::string_view text) {
 
 void print_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
+void check_stdout() {
+  if (write(STDOUT_FILENO, "", 0) != 0) bad_input("cannot write to standard output: {}", std::strerror(errno));
+}
+
 void check_output(const std::optional<std::string>& path, const std::string& input) {
-  if (!path || *path == kStdout) return;
+  if (!path) return;
+  if (*path == kStdout) return check_stdout();
   std::error_code missing;
   if (fs::equivalent(*path, input, missing)) bad_input("{}: the output would replace the input", *path);
   if (fs::is_directory(*path, missing)) bad_input("{}: is a folder; name a file", *path);
-
-  // Missing folders will be made, so the nearest that exists decides.
-  const fs::path file = fs::absolute(*path);
-  fs::path existing = file;
-  while (!fs::exists(existing, missing)) existing = existing.parent_path();
-  if (existing != file && !fs::is_directory(existing, missing)) {
-    bad_input("{}: cannot write: {} is not a folder", *path, existing.string());
-  }
-  if (access(existing.c_str(), W_OK) != 0) bad_input("{}: cannot write: {}", *path, std::strerror(errno));
+  check_writable(*path);
 }
 
 void write_output(const std::string& path, std::string_view contents) {
   if (path == kStdout) return print(contents);
   write_file(path, contents);
+}
+
+void write_each(std::initializer_list<std::function<void()>> steps) {
+  std::string failures;
+  for (const auto& step : steps) {
+    try {
+      step();
+    } catch (const Error& error) {
+      if (error.kind() != Error::Kind::BadInput) throw;
+      failures += fmt::format("{}{}", failures.empty() ? "" : "\nlanewise: ", error.what());
+    }
+  }
+  if (!failures.empty()) bad_input("{}", failures);
 }
 
 int exit_status_of(std::string_view name, const std::function<int()>& command) {

@@ -26,13 +26,16 @@ int regress_command(const Arguments& args) {
       .jobs = jobs_of(args),
       .update = args.has("update")};
   const auto junit = args.value("junit");
+  check_stdout();
   check_output(junit, request.suite);
   check_output(junit, regress::baselines_file(request.suite));
   if (request.update) check_output(regress::baselines_file(request.suite), request.suite);
 
   const regress::Outcome outcome = regress::run_suite(request);
-  (junit == kStdout ? print_error : print)(outcome.text);
-  if (junit) write_output(*junit, outcome.junit);
+  write_each({[&] { (junit == kStdout ? print_error : print)(outcome.text); },
+              [&] {
+                if (junit) write_output(*junit, outcome.junit);
+              }});
   return outcome.passed ? 0 : 1;
 }
 

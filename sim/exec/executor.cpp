@@ -137,7 +137,7 @@ Context::Context(const Launch& launch, ExecutorOptions options)
       memory(program.memory()),
       options(options),
       scratch_limit(round_up(launch.scratch_bytes(), kScratchGranuleBytes)),
-      checking(launch.request().check),
+      checking(launch.request().check && !options.rehearses),
       step_counts(program.size()),
       run_counts(program.size()),
       lane_use(program),

@@ -38,6 +38,7 @@ struct ExecutorOptions {
   u32 line_bytes = 128;     // Of the vector L1: a power of two, 16 or more.
   u32 clock_mhz = 2100;     // s_memrealtime counts at 100 MHz.
   bool concurrent = false;  // Other threads run() waves at the same time.
+  bool rehearses = false;   // Its waves are copies whose writes are dropped, so --check must not see them.
 };
 
 struct Context;

@@ -146,6 +146,19 @@ void StoreBuffer::apply(std::span<StoreBuffer* const> units, DeviceMemory& memor
   }
 }
 
+bool StoreBuffer::settle_if_idle(const DeviceMemory& memory) {
+  const bool is_idle = std::ranges::all_of(writes_, [&](const Write& write) {
+    const u8* held = memory.find(write.address, write.bytes);
+    if (!write.is_atomic) return std::memcmp(held, &data_[write.data], write.bytes) == 0;
+    std::array<u8, 8> copy = {};
+    std::memcpy(copy.data(), held, write.bytes);
+    apply(write, copy.data(), 0, write.bytes);
+    return std::memcmp(held, copy.data(), write.bytes) == 0;
+  });
+  settle();
+  return is_idle;
+}
+
 void StoreBuffer::commit(std::span<StoreBuffer* const> units, DeviceMemory& memory) {
   apply(units, memory, Part());
   for (StoreBuffer* unit : units) unit->settle();

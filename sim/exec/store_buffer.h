@@ -40,6 +40,10 @@ class StoreBuffer {
     if (!empty()) return_results_and_clear();
   }
 
+  // Empties the buffer and leaves memory alone. If no write would have changed it, returns true and gives the atomics'
+  // results to the registers.
+  bool settle_if_idle(const DeviceMemory& memory);
+
   // The rest is for the executor. A batch is one instruction's writes, all mapped and within [low, high).
   void begin_batch(u64 time, u64 low, u64 high);
   // Returns the place for the data, which is valid until the next call.

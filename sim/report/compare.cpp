@@ -48,6 +48,9 @@ Json parse(const ResultFile& file) {
   if (schema != kResultSchema) {
     bad_input("{}: its schema is {}; this version reads {}", file.name, schema, kResultSchema);
   }
+  if (json.value("partial", false)) {
+    bad_input("{}: is partial, as its run was interrupted; only whole results can be compared", file.name);
+  }
   return json;
 }
 
@@ -59,7 +62,7 @@ struct Side {
 // Overloads, and one kernel from two modules, share a name; they pair up in order of first launch.
 Side read_side(const ResultFile& file) try {
   Json json = parse(file);
-  json.erase("host");
+  for (const char* left_out : {"host", "partial"}) json.erase(left_out);
   Side side;
   flatten(json, "", "", side.fields);
   std::map<std::string, u32> seen;

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "isa/error.h"
+#include "isa/output_file.h"
 #include "isa/resources.h"
 #include "sim/config/names.h"
 #include "sim/experiment/sweep/inputs.h"
@@ -101,6 +102,7 @@ class Runner {
         missing_.push_back(&run);
       }
     }
+    if (!missing_.empty()) check_writable(missing_.front()->record_file());
     say(fmt::format("{} in {}, {} to do", report::counted(rows.size(), "row"), report::counted(runs.size(), "run"),
                     missing_.size()));
     sweep::run_workers(

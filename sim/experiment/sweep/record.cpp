@@ -33,6 +33,7 @@ std::string_view status_name(Status status) { return kStatusNames.at(static_cast
 std::optional<std::vector<std::vector<Metric>>> metrics_of(std::string_view result) {
   try {
     Json json = Json::parse(result);
+    if (json.value("partial", false)) return std::nullopt;
     std::vector<std::vector<Metric>> kernels;
     for (Json& kernel : json.at("kernels")) {
       std::vector<Metric>& metrics = kernels.emplace_back();

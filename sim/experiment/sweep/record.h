@@ -35,7 +35,8 @@ struct Record {
   std::vector<std::vector<Metric>> kernels;
 };
 
-// For each kernel in a result's JSON, its single values and then those of the whole run. Empty if it is not a result.
+// For each kernel in a result's JSON, its single values and then those of the whole run. Empty unless it is a whole
+// result.
 std::optional<std::vector<std::vector<Metric>>> metrics_of(std::string_view result);
 
 std::string to_json(const Record& record);

@@ -6,6 +6,7 @@
 #include <sstream>
 #include <utility>
 
+#include "isa/output_file.h"
 #include "isa/resources.h"
 #include "sim/experiment/sweep/local.h"
 #include "sim/experiment/sweep/page.h"
@@ -126,13 +127,16 @@ Summary collect(const Plan& plan, const Store& store, const fs::path& shown_fold
   if (has_estimates(table)) counts += "; cycles are estimates where sampling.simulated_share is below 1";
   std::string text = fmt::format("{}\n{}\n", counts, (shown_folder / "results.csv").string());
   // A cluster may lack the chart library, and the results are worth having without the page.
+  std::string page;
   try {
-    fs::remove(store.folder() / "index.html");
-    write_file(store.folder() / "index.html", sweep_page(plan.experiment(), table, plots, counts));
-    text += (shown_folder / "index.html").string() + "\n";
+    page = sweep_page(plan.experiment(), table, plots, counts);
   } catch (const Error& error) {
     std::fprintf(stderr, "no index.html: %s\n", error.what());
+    fs::remove(store.folder() / "index.html");
+    return {text, any_failed};
   }
+  write_file(store.folder() / "index.html", page);
+  text += (shown_folder / "index.html").string() + "\n";
   return {text, any_failed};
 }
 
@@ -167,6 +171,7 @@ Summary run_sweep(const Request& request) {
   if (request.action == Action::RunKeys) return run_keys(plan, store, request);
   if (request.action != Action::Collect) {
     store.lock();
+    check_writable(folder / "results.csv");
     run_missing(plan, store, request);
   } else if (holds_only_earlier_results(plan, store)) {
     return keep_earlier_results(plan, folder);

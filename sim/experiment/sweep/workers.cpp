@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -11,6 +12,8 @@
 #include <fstream>
 #include <map>
 
+#include "isa/interrupt.h"
+#include "isa/output_file.h"
 #include "isa/resources.h"
 #include "sim/experiment/sweep/inputs.h"
 
@@ -41,10 +44,20 @@ std::string cause_in(const fs::path& log) {
   return cause.substr(0, kLongest);
 }
 
+// If the log is on the full disk too, the message is lost.
+bool is_failure_to_write(const std::string& message, const fs::path& log) {
+  check_writable(log);
+  return std::ranges::any_of(std::array{ENOSPC, EDQUOT, EFBIG},
+                             [&](int error) { return message.find(std::strerror(error)) != std::string::npos; });
+}
+
 Record exit_record(int exit_status, const fs::path& result, const fs::path& log) {
+  if (exit_status == kInterruptedStatus) return {};
   auto kernels = fs::exists(result) ? metrics_of(read_file(result)) : std::nullopt;
   if (exit_status == 0 && kernels) return {.status = Status::Ok, .kernels = std::move(*kernels)};
   Record record{.status = exit_status == 2 ? Status::Refused : Status::Failed, .message = cause_in(log)};
+  // That says nothing of the point, which must run again once there is room.
+  if (record.status == Status::Refused && is_failure_to_write(record.message, log)) bad_input("{}", record.message);
   if (kernels) record.kernels = std::move(*kernels);
   const auto is_wrong = [](const Metric& metric) {
     return metric.column == "verified" && metric.value.text == "false";
@@ -105,12 +118,21 @@ Record run_job(const Job& job, const Supervisor& supervisor) {
 void run_workers(size_t count, u32 jobs, const std::function<void(size_t, const Supervisor&)>& work,
                  const std::function<void(size_t)>& finished) {
   std::signal(SIGCHLD, SIG_DFL);  // If it was inherited as ignored, there would be no child to wait for.
-  std::map<pid_t, size_t> running;
+  struct Worker {
+    Worker(size_t index, pid_t process) : index(index), leftover(process) {}
+
+    size_t index;
+    Leftover leftover;
+  };
+  std::map<pid_t, Worker> running;
   for (size_t next = 0; next < count || !running.empty();) {
-    for (; next < count && running.size() < jobs; ++next) running[start_worker(next, work)] = next;
+    for (; next < count && running.size() < jobs; ++next) {
+      const pid_t worker = start_worker(next, work);
+      running.try_emplace(worker, next, worker);
+    }
     const pid_t child = wait(nullptr);
     if (child < 0 && errno != EINTR) fault("cannot wait for a point: {}", std::strerror(errno));
-    if (const auto ended = running.extract(child)) finished(ended.mapped());
+    if (const auto ended = running.extract(child)) finished(ended.mapped().index);
   }
 }
 

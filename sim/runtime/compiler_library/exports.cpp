@@ -9,4 +9,5 @@ extern "C" const lanewise::runtime::CompilerExports lanewise_compiler_exports = 
     .to_bitcode = codegen::frontend::to_bitcode,
     .link_bitcode = codegen::frontend::link_bitcode,
     .declaration_of = codegen::frontend::declaration_of,
+    .use_leftovers = lanewise::Leftover::use_table,
 };

@@ -5,6 +5,7 @@
 #include "codegen/frontend/bitcode.h"
 #include "codegen/frontend/clang.h"
 #include "codegen/pipeline.h"
+#include "isa/interrupt.h"
 
 namespace lanewise::runtime {
 
@@ -15,6 +16,7 @@ struct CompilerExports {
   decltype(codegen::frontend::to_bitcode)* to_bitcode;
   decltype(codegen::frontend::link_bitcode)* link_bitcode;
   decltype(codegen::frontend::declaration_of)* declaration_of;
+  decltype(Leftover::use_table)* use_leftovers;
 };
 
 }  // namespace lanewise::runtime

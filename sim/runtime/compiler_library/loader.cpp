@@ -14,7 +14,9 @@ const runtime::CompilerExports& compiler() {
     void* library = dlopen((install_root() / runtime::kCompilerLibrary).c_str(), RTLD_LAZY | RTLD_LOCAL);
     const void* table = library != nullptr ? dlsym(library, "lanewise_compiler_exports") : nullptr;
     if (table == nullptr) bad_input("cannot load the compiler: {}; keep bin, lib and share together", dlerror());
-    return static_cast<const runtime::CompilerExports*>(table);
+    const auto* found = static_cast<const runtime::CompilerExports*>(table);
+    found->use_leftovers(Leftover::table());
+    return found;
   }();
   return *exports;
 }

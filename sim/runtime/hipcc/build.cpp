@@ -1,11 +1,14 @@
 #include "sim/runtime/hipcc/build.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
+#include <cstring>
 #include <utility>
 
 #include "codegen/frontend/clang.h"
 #include "isa/error.h"
+#include "isa/output_file.h"
 #include "isa/process.h"
 #include "isa/resources.h"
 #include "sim/runtime/digest.h"
@@ -16,6 +19,8 @@ namespace {
 
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
+
+constexpr std::array kSideFileFlags = {"split-dwarf", "coverage", "profile-arcs", "time-trace", "stack-usage"};
 
 Words operator+(Words words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
@@ -51,6 +56,7 @@ std::string compile_device_half(const std::string& path, const Words& flags, con
   return write_fat_binary(path, bitcode, arguments.relocatable);
 }
 
+// clang and the linker write to a temporary folder, as they delete an earlier output when they fail.
 class Builder {
  public:
   explicit Builder(const Arguments& arguments) : arguments_(arguments) {}
@@ -60,20 +66,27 @@ class Builder {
     for (const Input& input : arguments_.inputs) {
       if (!is_source(input)) continue;
       const fs::path object = arguments_.output.empty() ? name_with_extension(input, extension) : arguments_.output;
-      compile(input, object, object);
+      check_writable(object);
+      const fs::path built = writes_side_files() ? object : scratch_ / "output";
+      compile(input, built, object);
+      if (built != object) write_file(object, read_file(built));
       write_dependencies(object);
     }
   }
 
   void compile_and_link() {
     const fs::path program = arguments_.output.empty() ? "a.out" : arguments_.output;
-    Words words = {"-fuse-ld=lld", "-o", program};
+    check_writable(program);
+    Words words = {"-fuse-ld=lld", "-o", scratch_ / "output"};
     for (const Input& input : arguments_.inputs) {
       words.push_back(is_source(input) ? (scratch_ / fmt::format("{}.o", words.size())).string() : input.text);
       if (is_source(input)) compile(input, words.back(), program);
     }
     const fs::path libraries = install_root() / "lib";
     run_clang(words + Words{"-L", libraries, "-llanewise_hip", "-Xlinker", "-rpath", "-Xlinker", libraries});
+    OutputFile file(program, /*executable=*/true);
+    file.write(read_file(scratch_ / "output"));
+    file.commit();
     write_dependencies(program);
   }
 
@@ -97,6 +110,13 @@ class Builder {
     flags = flags + dependency_flags(target) + arguments_.host_flags;
     run_clang(Words{"-O3", "-c", "-o", object} + language + flags + Words{source.text});
     collect_dependencies();
+  }
+
+  // clang names these after its output, which must then have its real name.
+  bool writes_side_files() const {
+    return std::ranges::any_of(arguments_.shared_flags + arguments_.host_flags, [](const std::string& flag) {
+      return std::ranges::any_of(kSideFileFlags, [&](const char* part) { return flag.find(part) != flag.npos; });
+    });
   }
 
   // Both halves must agree on it, as it names static kernels and variables; and no two objects may.
@@ -133,6 +153,7 @@ class Builder {
     const Command command{.arguments =
                               Words{llvm_tool("clang++")} + (arguments_.verbose ? Words{"-v"} : Words{}) + words};
     const ProcessResult result = run_process(command);
+    if (result.signal != 0) bad_input("clang++ was ended by signal {} ({})", result.signal, strsignal(result.signal));
     if (!result.succeeded()) bad_input("{}", result.errors.substr(0, result.errors.rfind('\n')));
     std::fputs(result.errors.c_str(), stderr);
   }
@@ -148,6 +169,7 @@ void check_inputs(const Arguments& arguments) {
   if (arguments.compile_only && sources > 1 && !arguments.output.empty()) {
     bad_input("-o names one file, but -c makes {}", sources);
   }
+  if (!arguments.dependency_file.empty()) check_writable(arguments.dependency_file);
   for (const Input& input : arguments.inputs) {
     if (arguments.device_only && is_source(input) && input.kind != Input::Kind::Hip) {
       bad_input("{}: --genco takes only HIP sources", input.text);

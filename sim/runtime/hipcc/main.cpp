@@ -1,6 +1,9 @@
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
 
 #include "isa/error.h"
+#include "isa/interrupt.h"
 #include "sim/runtime/hipcc/build.h"
 
 namespace {
@@ -27,6 +30,7 @@ Start the program directly for the default GPU, or with `lanewise run PROGRAM` t
 
 int main(int argc, char** argv) {
   using namespace lanewise::runtime::hipcc;
+  lanewise::catch_signals();
   try {
     const Arguments arguments = parse_arguments(std::vector<std::string>(argv + 1, argv + argc));
     if (arguments.help) {
@@ -36,6 +40,7 @@ int main(int argc, char** argv) {
     } else {
       build(arguments);
     }
+    if (std::fflush(stdout) != 0) lanewise::bad_input("cannot write to standard output: {}", std::strerror(errno));
     return 0;
   } catch (const lanewise::Error& error) {
     std::fprintf(stderr, "lanewise-hipcc: %s\n", error.what());
