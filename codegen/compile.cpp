@@ -8,7 +8,8 @@
 #include "codegen/ir/text.h"
 #include "codegen/pipeline.h"
 #include "isa/error.h"
-#include "isa/resources.h"
+#include "isa/input_file.h"
+#include "isa/input_limits.h"
 
 namespace lanewise::codegen {
 namespace {
@@ -27,10 +28,13 @@ void require_full_waves(const Source& source, const isa::Target& target, std::st
             source.path, what, target.wave_size);
 }
 
-std::string contents_of(const Source& source) { return source.contents ? *source.contents : read_file(source.path); }
+std::string contents_of(const Source& source, Language language) {
+  std::string bytes = source.contents ? *source.contents : read_limited(source.path, limits::kSourceBytes);
+  return language == Language::CodeObject ? bytes : without_byte_order_mark(std::move(bytes), source.path);
+}
 
 Compilation from_machine_code(const Source& source, Language language) {
-  const std::string code = contents_of(source);
+  const std::string code = contents_of(source, language);
   if (language == Language::Assembly) return {.elf = frontend::assemble(code, source.path), .assembly = code};
   return {.elf = {code.begin(), code.end()}};
 }
@@ -79,7 +83,7 @@ Compilation compile(const Source& source, const isa::Target& target, const Optio
 
   Compilation result;
   if (language == Language::Ir) {
-    Unit unit{.target = target, .options = options, .module = ir::parse(contents_of(source), source.path)};
+    Unit unit{.target = target, .options = options, .module = ir::parse(contents_of(source, language), source.path)};
     if (const auto flaw = verify(unit)) bad_input("{}", *flaw);
     const Stopwatch stopwatch;
     run_own_backend(std::move(unit), inspection, result);
@@ -87,8 +91,9 @@ Compilation compile(const Source& source, const isa::Target& target, const Optio
     return result;
   }
 
-  const frontend::Bitcode bitcode = language == Language::Llvm ? frontend::Bitcode{.bytes = contents_of(source)}
-                                                               : frontend::to_bitcode(source, target.wave_size);
+  const frontend::Bitcode bitcode = language == Language::Llvm
+                                        ? frontend::Bitcode{.bytes = contents_of(source, language)}
+                                        : frontend::to_bitcode(source, target.wave_size);
   result.warnings = bitcode.warnings;
   frontend::LlvmModule module(bitcode.bytes, source.path, target, options);
   const Stopwatch stopwatch;

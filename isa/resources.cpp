@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include <cstring>
 
 #include "isa/error.h"
+#include "isa/input_file.h"
 #include "isa/output_file.h"
 
 namespace lanewise {
@@ -66,11 +66,7 @@ fs::path cache_folder() {
   return install_root() / "cache";
 }
 
-std::string read_file(const fs::path& path) {
-  auto buffer = llvm::MemoryBuffer::getFileAsStream(path.string());
-  if (!buffer) bad_input("{}: cannot read: {}", path.string(), buffer.getError().message());
-  return (*buffer)->getBuffer().str();
-}
+std::string read_file(const fs::path& path) { return read_limited(path, UINT64_MAX); }
 
 std::vector<u8> read_bytes(const fs::path& path) {
   const std::string contents = read_file(path);

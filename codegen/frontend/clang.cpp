@@ -4,6 +4,8 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "isa/error.h"
+#include "isa/input_file.h"
+#include "isa/input_limits.h"
 #include "isa/process.h"
 #include "isa/resources.h"
 
@@ -55,6 +57,12 @@ Arguments language_arguments(Language language) {
   return arguments;
 }
 
+std::string read_source(const std::string& path) {
+  std::error_code ignored;
+  if (std::filesystem::is_fifo(path, ignored)) bad_input("{}: is a pipe, and a source is read more than once", path);
+  return read_limited(path, limits::kSourceBytes);
+}
+
 bool mentions_wave_size(llvm::StringRef text) {
   return text.contains("warpSize") || text.contains("WAVEFRONT_SIZE") || text.contains("__shfl");
 }
@@ -88,7 +96,8 @@ std::vector<std::string> hip_arguments() {
 }
 
 Bitcode to_bitcode(const Source& source, u32 wave_size) {
-  const std::string text = source.contents ? *source.contents : read_file(source.path);
+  const std::string text =
+      source.contents ? without_byte_order_mark(*source.contents, source.path) : read_source(source.path);
   const Language language = source.language.value_or(source.path.ends_with(".cl") ? Language::OpenCl : Language::Hip);
   Command command{.arguments = {llvm_tool(language == Language::Hip ? "clang++" : "clang")}, .input = ""};
   Arguments& arguments = command.arguments;
@@ -105,7 +114,7 @@ Bitcode to_bitcode(const Source& source, u32 wave_size) {
   if (source.contents) {
     const std::filesystem::path folder = std::filesystem::path(source.path).parent_path();
     if (!folder.empty()) add(arguments, {"-iquote", as_operand(folder)});
-    command.input = with_line_marker(*source.contents, source.path);
+    command.input = with_line_marker(text, source.path);
   }
   arguments.push_back(source.contents ? "-" : as_operand(source.path));
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
+#include <filesystem>
 #include <sstream>
 
 #include "isa/error.h"
@@ -31,6 +32,9 @@ po::options_description describe(const Syntax& syntax) {
 
 [[noreturn]] void refuse_unknown(const Syntax& syntax, const std::string& word) {
   const std::string name = word.substr(0, word.find('='));
+  if (std::error_code missing; std::filesystem::exists(word, missing)) {
+    bad_input("`{0}` has no option {1}; for the file, write ./{1}", syntax.name, word);
+  }
   std::vector<std::string> known = {"--help"};
   for (const Option& option : syntax.options) known.push_back("--" + long_name(option));
   bad_input("`{}` has no option {}; {}", syntax.name, name, config::suggest(name, known));

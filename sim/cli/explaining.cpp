@@ -6,6 +6,8 @@
 #include <thread>
 
 #include "isa/error.h"
+#include "isa/input_file.h"
+#include "isa/input_limits.h"
 #include "sim/cli/output.h"
 #include "sim/config/number.h"
 #include "sim/config/text_file.h"
@@ -18,11 +20,10 @@
 namespace lanewise::cli {
 namespace {
 
-constexpr size_t kMaxResultBytes = size_t{1} << 30;
 constexpr u32 kMostDefaultJobs = 8;  // Each has its own copy of the device's memory.
 
 report::ResultFile read_result(const std::string& path) {
-  return {path, config::decode_text(config::read_limited(path, kMaxResultBytes), path)};
+  return {path, config::decode_text(read_limited(path, limits::kResultBytes), path)};
 }
 
 u32 job_count(const Arguments& args) {

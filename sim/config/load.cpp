@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 
+#include "isa/input_limits.h"
 #include "sim/config/bundled.h"
 #include "sim/config/config.h"
 #include "sim/config/names.h"
@@ -14,7 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kExtends = "extends";
-constexpr size_t kMaxExtendsDepth = 32;
 
 std::string read_item(const Key& key, const yaml::Node& item) {
   return key.choices.empty() ? item.text() : key.choices[item.choice(key.choices)];
@@ -106,7 +106,7 @@ class Loader {
     if (std::ranges::any_of(chain_, [&](const fs::path& file) { return fs::equivalent(file, parent, unknown); })) {
       extends.fail("a cycle: {} -> {}", join({chain_.begin(), chain_.end()}, " -> "), parent.string());
     }
-    if (chain_.size() >= kMaxExtendsDepth) extends.fail("a chain of more than {} files", kMaxExtendsDepth);
+    if (chain_.size() >= limits::kExtendsChain) extends.fail("a chain of more than {} files", limits::kExtendsChain);
     apply_file(parent);
   }
 

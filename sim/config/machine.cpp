@@ -5,12 +5,10 @@
 #include <algorithm>
 #include <bit>
 
+#include "isa/input_limits.h"
+
 namespace lanewise::config {
 namespace {
-
-// These bound the host's memory.
-constexpr u64 kMaxResidentLanes = u64{1} << 24;
-constexpr u64 kMaxSets = u64{1} << 22;
 
 // The loader checks the values that it sets, so a number outside its range is one that no file gave.
 std::vector<Conflict> unset_keys(Machine machine) {
@@ -48,9 +46,9 @@ class Rules {
   }
 
   void few_enough_sets(const std::string& cache, u64 sets) {
-    require(sets <= kMaxSets, {cache + ".size_bytes", cache + ".ways"},
+    require(sets <= limits::kCacheSets, {cache + ".size_bytes", cache + ".ways"},
             fmt::format("{} has {} sets, and the limit is {}; make it smaller or give it more ways", cache, sets,
-                        kMaxSets));
+                        limits::kCacheSets));
   }
 
   std::vector<Conflict> broken() && { return std::move(broken_); }
@@ -75,8 +73,9 @@ void check_compute_units(const Machine& m, Rules& rules) {
   rules.require(m.lds.granule_bytes <= m.lds.size_bytes, {"lds.size_bytes", "lds.granule_bytes"},
                 "lds.size_bytes must be at least lds.granule_bytes");
   const u64 lanes = u64{m.gpu.cus()} * m.cu.simds * m.cu.wave_slots * isa::kMaxWaveSize;
-  rules.require(lanes <= kMaxResidentLanes, {"gpu.xcds", "gpu.cus_per_xcd", "cu.simds", "cu.wave_slots"},
-                fmt::format("the machine holds {} work-items at once, and the limit is {}", lanes, kMaxResidentLanes));
+  rules.require(
+      lanes <= limits::kResidentItems, {"gpu.xcds", "gpu.cus_per_xcd", "cu.simds", "cu.wave_slots"},
+      fmt::format("the machine holds {} work-items at once, and the limit is {}", lanes, limits::kResidentItems));
 }
 
 void check_caches(const Machine& m, Rules& rules) {
@@ -102,6 +101,47 @@ void check_caches(const Machine& m, Rules& rules) {
   rules.few_enough_sets("infinity_cache", m.infinity_cache.size_bytes / line / m.infinity_cache.ways);
 }
 
+struct HostCost {
+  std::string part;
+  u64 bytes = 0;
+  std::vector<std::string> keys;  // Besides those that count the dies and units.
+};
+
+// The model keeps 128 bytes for each 16 ways of a set, or for fewer.
+HostCost tags_of(const std::string& cache, u64 all_lines, u32 ways) {
+  return {cache + "'s tags", all_lines / ways * ceil_div(ways, 16) * 128, {cache + ".size_bytes", cache + ".ways"}};
+}
+
+// The parts whose sizes multiply, when they are full. A kernel takes only what it touches.
+std::vector<HostCost> host_costs(const Machine& m) {
+  const u64 line = m.gpu.line_bytes;
+  const u64 cus = m.gpu.cus();
+  const u64 clusters = u64{m.gpu.xcds} * ceil_div(m.gpu.cus_per_xcd, m.scalar_l1.shared_by_cus);
+  const u64 vgprs = std::min(m.cu.vgprs, m.cu.wave_slots * 2 * isa::kAddressableVgprs);
+  return {{"the vector registers", cus * m.cu.simds * vgprs * isa::kMaxWaveSize * 4, {"cu.vgprs", "cu.simds"}},
+          {"the LDS", cus * m.lds.size_bytes, {"lds.size_bytes"}},
+          {"instruction_cache's tags",
+           clusters * (m.instruction_cache.size_bytes / line) * 4,
+           {"instruction_cache.size_bytes"}},
+          tags_of("scalar_l1", clusters * (m.scalar_l1.size_bytes / m.scalar_l1.line_bytes), m.scalar_l1.ways),
+          tags_of("vector_l1", cus * (m.vector_l1.size_bytes / line), m.vector_l1.ways),
+          tags_of("l2", m.gpu.xcds * (m.l2.size_bytes / line), m.l2.ways),
+          tags_of("infinity_cache", m.infinity_cache.size_bytes / line, m.infinity_cache.ways)};
+}
+
+void check_host_memory(const Machine& machine, Rules& rules) {
+  const std::vector<HostCost> costs = host_costs(machine);
+  u64 total = 0;
+  for (const HostCost& cost : costs) total += cost.bytes;
+  if (total <= limits::kMachineBytes) return;
+  HostCost largest = std::ranges::max(costs, {}, &HostCost::bytes);
+  largest.keys.insert(largest.keys.end(), {"gpu.xcds", "gpu.cus_per_xcd"});
+  rules.require(
+      false, largest.keys,
+      fmt::format("the machine could take {} GiB of host memory, {} of them for {}, and the limit is {} GiB",
+                  ceil_div(total, u64{1} << 30), largest.bytes >> 30, largest.part, limits::kMachineBytes >> 30));
+}
+
 }  // namespace
 
 std::vector<Conflict> machine_conflicts(const Machine& machine) {
@@ -109,6 +149,7 @@ std::vector<Conflict> machine_conflicts(const Machine& machine) {
   Rules rules;
   check_compute_units(machine, rules);
   check_caches(machine, rules);
+  check_host_memory(machine, rules);
   rules.require(machine.stepping.quantum_cycles <= longest_quantum(machine), {"sim.quantum_cycles"},
                 fmt::format("sim.quantum_cycles must be at most {}, the latency of the quickest L1 miss",
                             longest_quantum(machine)));

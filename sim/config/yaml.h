@@ -14,10 +14,6 @@
 
 namespace lanewise::yaml {
 
-inline constexpr size_t kMaxFileBytes = 4 << 20;
-inline constexpr size_t kMaxDepth = 32;
-inline constexpr size_t kMaxAliasedNodes = 100'000;
-
 // Aliases and merge keys are already expanded. The accessors refuse a node of another kind as bad input.
 struct Node {
   enum class Kind : u8 { Null, Scalar, List, Map };
@@ -54,6 +50,9 @@ struct Node {
   const Node& at(std::string_view name) const;
   void allow_keys(const std::vector<std::string>& names) const;
 };
+
+// What a copy of `node` costs, in values. Long text counts as several.
+size_t weight(const Node& node);
 
 Node parse(std::string_view bytes, std::string_view name);
 Node read_file(const std::filesystem::path& path);

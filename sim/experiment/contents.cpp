@@ -6,7 +6,7 @@
 #include <cstring>
 #include <memory>
 
-#include "sim/config/text_file.h"
+#include "isa/input_limits.h"
 #include "sim/experiment/npy.h"
 
 namespace lanewise::experiment {
@@ -50,7 +50,7 @@ void read_values(const Node& node, Contents& contents) {
 
 void read_npy(const Node& node, Contents& contents) {
   const std::filesystem::path path = node.existing_path();
-  const auto array = std::make_shared<NpyArray>(path, kMaxNpyBytes);
+  const auto array = std::make_shared<NpyArray>(path, limits::kNpyBytes);
   contents.file = path;
   set_count(contents, array->count(), node);
   if (!contents.type || contents.type == &array->type()) {
@@ -149,7 +149,8 @@ Contents read_contents(const Node& node, const ElementType* type, u64 count) {
   if (count == 0 && !initialiser.gives_count) node.fail("\"count\" is missing");
   Contents contents{.type = type, .count = count};
   if (initialiser.read) initialiser.read(node.at(initialiser.key), contents);
-  if (contents.bytes() > kMaxBufferBytes) node.fail("larger than the limit of {}", config::exact_size(kMaxBufferBytes));
+  if (contents.bytes() > limits::kBufferBytes)
+    node.fail("larger than the limit of {}", config::exact_size(limits::kBufferBytes));
   return contents;
 }
 

@@ -11,9 +11,6 @@
 
 namespace lanewise::experiment {
 
-inline constexpr u64 kMaxBufferBytes = u64{1} << 38;
-inline constexpr u64 kMaxNpyBytes = u64{4} << 30;
-
 struct Contents {
   const ElementType* type = nullptr;
   u64 count = 0;

@@ -1,8 +1,10 @@
 #include "sim/experiment/launch_list.h"
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 
+#include "isa/input_limits.h"
 #include "isa/target.h"
 #include "sim/config/names.h"
 
@@ -19,9 +21,10 @@ std::span<const Node> extents(const Node& node) {
 }
 
 u64 read_count(const Node& node) {
-  u64 count = 1;
-  for (const Node& extent : extents(node)) count *= extent.integer(1, kMaxBufferBytes / count);
-  return count;
+  Number count = 1;
+  for (const Node& extent : extents(node)) count *= extent.integer(1, UINT64_MAX);
+  if (count > limits::kBufferBytes) node.fail("larger than the limit of {}", config::exact_size(limits::kBufferBytes));
+  return static_cast<u64>(count);
 }
 
 BufferSpec read_buffer(const Node& node) {
@@ -99,11 +102,10 @@ codegen::Source read_source(const Node& root) {
 }  // namespace
 
 size_t LaunchList::buffer_index(const std::string& name, const Node& user) const {
+  const auto found = std::ranges::find(buffers, name, &BufferSpec::name);
+  if (found != buffers.end()) return found - buffers.begin();
   std::vector<std::string> names;
-  for (const BufferSpec& buffer : buffers) {
-    if (buffer.name == name) return names.size();
-    names.push_back(buffer.name);
-  }
+  for (const BufferSpec& buffer : buffers) names.push_back(buffer.name);
   user.fail("no buffer \"{}\"; {}", name, config::suggest(name, names));
 }
 

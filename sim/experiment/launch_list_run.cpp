@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/experiment/kernel_args.h"
+#include "sim/runtime/host_memory.h"
 
 namespace lanewise::experiment {
 namespace {
@@ -35,8 +36,11 @@ decltype(auto) blaming(const std::string& place, const Action& action) {
 
 LaunchListRun::LaunchListRun(const LaunchList& list, const config::Config& config, const runtime::RunOptions& options)
     : list_(list), device_(config, options), module_(device_.load(list.source)) {
+  u64 filled_bytes = 0;
   for (const BufferSpec& buffer : list.buffers) {
     addresses_.push_back(blaming(buffer.place, [&] { return device_.allocate(buffer.contents.bytes()); }));
+    if (buffer.contents.bits_at) filled_bytes += buffer.contents.bytes();
+    blaming(buffer.place, [&] { runtime::require_host_memory(filled_bytes); });
   }
   for (const LaunchSpec& launch : list.launches) launches_.push_back(bind(launch));
   for (size_t i = 0; i < list.buffers.size(); ++i) initialise(list.buffers[i].contents, addresses_[i]);

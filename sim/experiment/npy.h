@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <iosfwd>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,8 @@ class NpyArray {
  public:
   // `name` is for messages.
   NpyArray(std::string bytes, const std::string& name);
-  // A large file in row-major order is read a window at a time, so that it is never in memory beside its buffer.
+  // Of a regular file this reads only the header. Row-major data then comes a window at a time, so that it is never in
+  // memory beside its buffer.
   NpyArray(const std::filesystem::path& path, u64 max_bytes);
 
   const ElementType& type() const { return *type_; }
@@ -23,10 +25,13 @@ class NpyArray {
   u64 bits_at(u64 index) const;
 
  private:
-  void read_header(u64 file_bytes);
+  void read_header();
+  void check_length(u64 file_bytes) const;
+  void read_up_to(std::istream& file, u64 bytes) const;
   void move_window(u64 offset) const;
   void read_type(const yaml::Node& descriptor);
   void read_shape(const yaml::Node& shape);
+  u64 data_bytes() const { return count_ * type_->bytes; }
   u64 stored_index(u64 index) const;
 
   std::string name_;

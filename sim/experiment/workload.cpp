@@ -3,7 +3,9 @@
 #include <llvm/Support/Program.h>
 
 #include <algorithm>
+#include <map>
 
+#include "isa/input_limits.h"
 #include "sim/config/bundled.h"
 #include "sim/config/names.h"
 
@@ -18,63 +20,81 @@ constexpr std::string_view kParamsPrefix = "params.";
 class Params {
  public:
   explicit Params(const Node* defaults) {
-    if (defaults) values_ = defaults->entries();
-    for (const Node& value : values_) check_plain(value);
+    if (!defaults) return;
+    for (const Node& value : defaults->entries()) values_[value.key] = {checked(value)};
   }
 
-  void set(const std::string& setting) {
-    Node value = yaml::parse_setting(setting);
-    value.key.erase(0, kParamsPrefix.size());
-    check_plain(value);
-    find(value.key, value) = value;
+  void set(const Node& setting) {
+    if (!setting.key.starts_with(kParamsPrefix)) setting.fail("expected params.NAME");
+    find(setting.key.substr(kParamsPrefix.size()), setting) = {checked(setting), true};
   }
 
-  // Replaces each value that is $NAME. The result keeps the place of its use, and $$ stands for a dollar sign.
-  void substitute(Node& node) {
-    for (Node& child : node.children) substitute(child);
-    if (!node.scalar.starts_with('$')) return;
-    node.scalar.erase(0, 1);
-    if (node.scalar.starts_with('$')) return;
-    const Node& value = find(node.scalar, node);
-    node.kind = value.kind;
-    node.scalar = value.scalar;
-    node.children = value.children;
-    if (value.line == 0 && value.kind == Node::Kind::Scalar) {
-      node.line = 0;
-      node.file = value.file;
-      node.path = value.path;
+  // Replaces each value that is $NAME, where $$ stands for a dollar sign.
+  void substitute(const std::vector<Node*>& entries) {
+    std::vector<Node*> uses;
+    for (Node* entry : entries) find_uses(*entry, uses);
+    u64 values = 0;
+    for (const Node* use : uses) {
+      values += yaml::weight(find(use->scalar, *use).value) - 1;
+      if (values <= limits::kSubstitutedValues) continue;
+      use->fail("parameters expand to more than {} values", limits::kSubstitutedValues);
     }
+    for (Node* use : uses) replace(*use, find(use->scalar, *use));
   }
 
  private:
-  // Longer lists would let a small file expand without bound.
-  static void check_plain(const Node& value) {
-    constexpr size_t kLongestList = 16;
-    constexpr size_t kLongestText = 4096;
-    const auto plain = [](const Node& node) { return node.children.empty() && node.scalar.size() <= kLongestText; };
-    const bool short_list = value.kind == Node::Kind::List && value.children.size() <= kLongestList;
-    if (plain(value) || (short_list && std::ranges::all_of(value.children, plain))) return;
-    value.fail("a parameter is a short value, or a list of up to {} of them", kLongestList);
+  struct Param {
+    Node value;
+    bool is_overridden = false;
+  };
+
+  static const Node& checked(const Node& value) {
+    const auto plain = [](const Node& node) {
+      return node.children.empty() && node.scalar.size() <= limits::kParamBytes;
+    };
+    const bool short_list = value.kind == Node::Kind::List && value.children.size() <= limits::kParamItems;
+    if (plain(value) || (short_list && std::ranges::all_of(value.children, plain))) return value;
+    value.fail("a parameter is a short value, or a list of up to {} of them", limits::kParamItems);
   }
 
-  Node& find(const std::string& name, const Node& user) {
+  // It takes the first dollar sign off every value that has one.
+  static void find_uses(Node& node, std::vector<Node*>& uses) {
+    for (Node& child : node.children) find_uses(child, uses);
+    if (!node.scalar.starts_with('$')) return;
+    node.scalar.erase(0, 1);
+    if (!node.scalar.starts_with('$')) uses.push_back(&node);
+  }
+
+  // A default keeps the place of its use. An override brings its own, which a path in it is relative to.
+  static void replace(Node& use, const Param& param) {
+    const Node& value = param.value;
+    use.kind = value.kind;
+    use.scalar = value.scalar;
+    use.children = value.children;
+    if (!param.is_overridden || value.kind != Node::Kind::Scalar) return;
+    use.line = value.line;
+    use.file = value.file;
+    use.path = value.path;
+  }
+
+  Param& find(const std::string& name, const Node& user) {
+    if (const auto found = values_.find(name); found != values_.end()) return found->second;
     std::vector<std::string> names;
-    for (Node& value : values_) {
-      if (value.key == name) return value;
-      names.push_back(value.key);
-    }
+    for (const auto& [known, param] : values_) names.push_back(known);
     user.fail("no parameter \"{}\"; {}", name, config::suggest(name, names));
   }
 
-  std::vector<Node> values_;
+  std::map<std::string, Param> values_;
 };
 
-Node with_params(Node root, std::span<const std::string> settings) {
+Node with_params(Node root, std::span<const Node> settings) {
   Params params(root.find("params"));
-  for (const std::string& setting : settings) params.set(setting);
+  for (const Node& setting : settings) params.set(setting);
+  std::vector<Node*> entries;
   for (Node& entry : root.children) {
-    if (entry.key != "params" && entry.key != "description") params.substitute(entry);
+    if (entry.key != "params" && entry.key != "description") entries.push_back(&entry);
   }
+  params.substitute(entries);
   return root;
 }
 
@@ -123,6 +143,12 @@ Workload program_workload(const fs::path& file, std::span<const std::string> par
 }  // namespace
 
 Workload read_workload(const Node& root, std::span<const std::string> params) {
+  std::vector<Node> settings;
+  for (const std::string& param : params) settings.push_back(yaml::parse_setting(param));
+  return read_workload_with(root, settings);
+}
+
+Workload read_workload_with(const Node& root, std::span<const Node> params) {
   const std::string name = fs::path(*root.file).stem();
   if (root.find("program")) {
     root.allow_keys({"description", "params", "program", "args"});

@@ -21,6 +21,9 @@ struct Workload {
 // Each of `params` is params.NAME=VALUE.
 Workload read_workload(const yaml::Node& root, std::span<const std::string> params = {});
 
+// The same, with entries of another file whose keys are params.NAME.
+Workload read_workload_with(const yaml::Node& root, std::span<const yaml::Node> params);
+
 // `target` is a bundled workload's name, a workload file, a HIP source file or an executable, which may be on PATH.
 // `program_args` follow a workload's own.
 Workload find_workload(const std::string& target, std::span<const std::string> params = {},

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "isa/error.h"
+#include "isa/input_file.h"
 #include "isa/print.h"
 #include "sim/config/text_file.h"
 #include "sim/profile/parts.h"
@@ -78,7 +79,7 @@ std::string read_source(const std::string& path) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return {};
   try {
-    return config::decode_text(config::read_limited(path, kMaxSourceBytes), path);
+    return config::decode_text(read_limited(path, kMaxSourceBytes), path);
   } catch (const Error&) {
     return {};
   }

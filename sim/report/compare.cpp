@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "isa/error.h"
+#include "sim/config/text_file.h"
 #include "sim/report/csv.h"
 #include "sim/report/format.h"
 #include "sim/report/json.h"
@@ -15,7 +16,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kMaxDepth = 32;
 constexpr std::string_view kConfig = "config.";
 constexpr std::string_view kSampling = "sampling.";
 
@@ -40,10 +40,8 @@ void flatten(const Json& json, const std::string& kernel, const std::string& nam
 }
 
 Json parse(const ResultFile& file) {
-  const Json json = Json::parse(file.json, [&](int depth, Json::parse_event_t, const Json&) {
-    if (depth > kMaxDepth) bad_input("{}: not a result: it is nested more than {} deep", file.name, kMaxDepth);
-    return true;
-  });
+  config::check_json_nesting(file.json, file.name);
+  const Json json = Json::parse(file.json);
   const auto schema = json.at("schema").get<std::string>();
   if (schema != kResultSchema) {
     bad_input("{}: its schema is {}; this version reads {}", file.name, schema, kResultSchema);

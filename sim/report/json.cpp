@@ -5,6 +5,7 @@
 
 #include "isa/error.h"
 #include "sim/config/config.h"
+#include "sim/config/text_file.h"
 #include "sim/report/profile_fields.h"
 
 namespace lanewise::report {
@@ -256,6 +257,7 @@ std::string to_json(const config::Config& config) {
 }
 
 stats::Result parse_result(std::string_view json, std::string_view name) {
+  config::check_json_nesting(json, name);
   try {
     const Json parsed = Json::parse(json);
     const auto schema = parsed.at("schema").get<std::string>();

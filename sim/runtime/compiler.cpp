@@ -5,6 +5,8 @@
 #include <type_traits>
 
 #include "codegen/compile.h"
+#include "isa/input_file.h"
+#include "isa/input_limits.h"
 #include "isa/resources.h"
 #include "sim/config/config.h"
 #include "sim/runtime/build_id.h"
@@ -34,7 +36,7 @@ void add_value(Digest& key, const std::vector<std::string>& list) {
 Digest key_of(config::Config config, const codegen::Source& source, Language language) {
   static_assert(std::has_unique_object_representations_v<isa::Target>);
   Digest key;
-  key.add(build_id()).add(source.contents ? *source.contents : read_file(source.path));
+  key.add(build_id()).add(source.contents ? *source.contents : read_limited(source.path, limits::kSourceBytes));
   if (!source.contents) key.add(source.path).add(fs::absolute(source.path).string());
   add_value(key, language);
   add_value(key, source.defines);

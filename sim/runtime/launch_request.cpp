@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "isa/error.h"
+#include "isa/input_limits.h"
 #include "sim/stats/kernel_summary.h"
 
 namespace lanewise::runtime {
@@ -19,6 +20,9 @@ std::string shape(const std::array<u32, 3>& sizes) { return fmt::format("{}x{}x{
 u32 checked_group_size(const isa::Kernel& kernel, const Launch& launch) {
   if (std::ranges::min(launch.group) == 0) refuse(kernel, "its work-group, {}, is empty", shape(launch.group));
   if (std::ranges::min(launch.grid) == 0) refuse(kernel, "its grid, {} work-items, is empty", shape(launch.grid));
+  if (u64{launch.grid[0]} * launch.grid[1] > limits::kGridItems / launch.grid[2]) {
+    refuse(kernel, "a grid of {} is over the limit of {} work-items", shape(launch.grid), limits::kGridItems);
+  }
 
   const u32 limit = std::min(kernel.max_group_size, isa::kMaxGroupSize);
   const u32 size = launch.group[0] * launch.group[1] * launch.group[2];

@@ -7,6 +7,8 @@
 #include <cstring>
 
 #include "isa/error.h"
+#include "isa/input_file.h"
+#include "isa/input_limits.h"
 #include "isa/process.h"
 #include "isa/resources.h"
 #include "sim/runtime/cache.h"
@@ -40,7 +42,7 @@ std::string cached_build(const fs::path& source, u32 wave_size, bool progress) {
   const fs::path hipcc = install_root() / "bin/lanewise-hipcc";
   Digest key;
   key.add(hipcc.string()).add(read_file(hipcc)).add(std::to_string(wave_size));
-  key.add(source.string()).add(fs::absolute(source).string()).add(read_file(source));
+  key.add(source.string()).add(fs::absolute(source).string()).add(read_limited(source, limits::kSourceBytes));
   return cached(key, [&] { return build(hipcc, source, wave_size, progress); });
 }
 
@@ -100,7 +102,8 @@ ProgramRun run_program(const Program& program, const config::Config& config, con
   }
   command.arguments.insert(command.arguments.end(), program.args.begin(), program.args.end());
   select_opencl_driver(command, temporary / "vendors");
-  select_hip_libraries(command, temporary / "lib");
+  const HipLibraries libraries(temporary / "lib");
+  libraries.select(command);
 
   const RunFolder folder(temporary.path());
   folder.write_request(config, options);

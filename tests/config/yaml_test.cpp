@@ -44,12 +44,27 @@ TEST(Yaml, ExpandsAliasesAndLetsOwnKeysWinOverMergedOnes) {
   EXPECT_EQ(root.at("c").at("y").where(), "f.yaml:1: c.y");
 }
 
+TEST(Yaml, AnAnchorMayBeAnywhereInAMergedMap) {
+  const Node root = parse("a: {<<: [&m {x: &l [1, [2]]}, {x: 3, y: 4}]}\nb: *m\nc: *l\n", "f.yaml");
+  EXPECT_EQ(root.at("a").at("x").items().size(), 2);
+  EXPECT_EQ(root.at("a").at("y").text(), "4");
+  EXPECT_EQ(root.at("b").at("x").items().at(0).text(), "1");
+  EXPECT_EQ(root.at("c").items().at(1).items().at(0).text(), "2");
+}
+
+TEST(Yaml, BracketsInTextAreNotNesting) {
+  const std::string brackets(1000, '[');
+  EXPECT_EQ(parse("# " + brackets + "\na: 1", "f.yaml").at("a").text(), "1");
+  EXPECT_EQ(parse("a: '" + brackets + "'", "f.yaml").at("a").text(), brackets);
+}
+
 TEST(Yaml, RefusesMalformedFilesWithTheLine) {
   EXPECT_EQ(refusal_of("a: 1\nb: 2\na: 3\n"), "f.yaml:3: duplicate key \"a\"; it is already set on line 1");
   EXPECT_THAT(refusal_of("a: 1\nb: [1, 2\n"), StartsWith("f.yaml:2: not valid YAML"));
   EXPECT_THAT(refusal_of("a:\n\tb: 1\n"), StartsWith("f.yaml:2: indented with a tab"));
   EXPECT_THAT(refusal_of("a: 1\n---\na: 2\n"), StartsWith("f.yaml:3: a second YAML document"));
   EXPECT_THAT(refusal_of("a: !include x\n"), StartsWith("f.yaml:1: the tag !include"));
+  EXPECT_EQ(refusal_of(R"(a: "x\0y")"), "f.yaml:1: a value cannot hold a zero byte");
   EXPECT_THAT(refusal_of(","), StartsWith("f.yaml: not valid YAML"));
   EXPECT_THAT(refusal_of(std::string("\177ELF\0\1", 6)), StartsWith("f.yaml: not a text file"));
 }

@@ -7,13 +7,13 @@
 #include <algorithm>
 
 #include "isa/error.h"
+#include "isa/input_file.h"
+#include "isa/input_limits.h"
 #include "sim/config/names.h"
 #include "sim/config/text_file.h"
 
 namespace lanewise::correlate {
 namespace {
-
-constexpr size_t kMaxBytes = 64 << 20;
 
 // Spreadsheets put an apostrophe before text that would pass for a formula, as "--size 4" would.
 std::string plain_cell(llvm::StringRef cell) {
@@ -62,9 +62,14 @@ std::vector<std::string> column_names(const CsvRow& row) {
   return names;
 }
 
-CsvFile with_rows(std::vector<std::string> columns, Rows rows, const std::string& name) {
+// Far quicker than parsing the line. A name's first word is spelt the same in every form of it.
+bool mentions_any(llvm::StringRef line, const std::vector<std::string>& names) {
+  return std::ranges::any_of(names,
+                             [&](llvm::StringRef name) { return line.contains_insensitive(name.split('_').first); });
+}
+
+CsvFile with_rows(CsvFile file, Rows rows, const std::string& name) {
   if (rows.partial.line != 0) bad_input("{}:{}: a quotation mark is not closed", name, rows.partial.line);
-  CsvFile file{.columns = std::move(columns)};
   for (CsvRow& row : rows.whole) {
     if (column_names(row) == file.columns) continue;
     while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
@@ -82,22 +87,28 @@ CsvFile with_rows(std::vector<std::string> columns, Rows rows, const std::string
 }  // namespace
 
 CsvFile read_csv(const std::filesystem::path& path, const std::vector<std::string>& required) {
-  const std::string text = config::decode_text(config::read_limited(path, kMaxBytes), path.string());
+  const std::string text = config::decode_text(read_limited(path, limits::kCsvBytes), path.string());
+  std::string near_miss;
   llvm::StringRef rest = text;
   for (u32 line = 1; !rest.empty(); ++line) {
     const auto [candidate, after] = rest.split('\n');
     rest = after;
+    if (!mentions_any(candidate, required)) continue;
     for (const char separator : {',', ';', '\t', '|'}) {
       const Rows header = parse(candidate, line, separator);
       if (header.whole.empty()) continue;
       std::vector<std::string> columns = column_names(header.whole[0]);
       const auto is_present = [&](const std::string& name) { return std::ranges::count(columns, name) > 0; };
-      if (std::ranges::all_of(required, is_present)) {
-        return with_rows(std::move(columns), parse(rest, line + 1, separator), path.string());
+      const auto missing = std::ranges::find_if_not(required, is_present);
+      if (missing == required.end()) {
+        return with_rows({.header_line = line, .columns = std::move(columns)}, parse(rest, line + 1, separator),
+                         path.string());
       }
+      if (!near_miss.empty() || std::ranges::none_of(required, is_present)) continue;
+      near_miss = fmt::format("; line {} has {}, but not {}", line, config::join(columns), *missing);
     }
   }
-  bad_input("{}: no line is a header with the columns {}", path.string(), config::join(required, " and "));
+  bad_input("{}: no line is a header with the columns {}{}", path.string(), config::join(required, " and "), near_miss);
 }
 
 }  // namespace lanewise::correlate

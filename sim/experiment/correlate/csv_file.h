@@ -15,6 +15,7 @@ struct CsvRow {
 };
 
 struct CsvFile {
+  u32 header_line = 0;
   std::vector<std::string> columns;  // In lower case, with underscores between words.
   std::vector<CsvRow> rows;          // Without empty rows, comments and repeats of the header.
 };

@@ -6,6 +6,7 @@
 #include <llvm/Support/StringSaver.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <optional>
 
 #include "isa/error.h"
@@ -55,6 +56,7 @@ class Reader {
   explicit Reader(const std::filesystem::path& csv) : name_(csv), file_(read_csv(csv, {"program", "time_us"})) {
     for (const char* column : {"program", "args", "interval", "time_us"}) {
       if (std::ranges::count(file_.columns, column) > 1) bad_input("{}: two columns are named {}", name_, column);
+      warn_if_misspelt(column);
     }
     for (const CsvRow& row : file_.rows) {
       if (decimal_mark_ == 0) decimal_mark_ = decimal_mark_of(cell(row, "time_us"));
@@ -72,6 +74,17 @@ class Reader {
   }
 
  private:
+  // A file may have columns of its own, so this cannot be an error.
+  void warn_if_misspelt(llvm::StringRef column) const {
+    if (std::ranges::count(file_.columns, column.str()) > 0) return;
+    for (const llvm::StringRef found : file_.columns) {
+      if (!found.starts_with(column.drop_back()) && found.edit_distance(column) > column.size() / 3) continue;
+      const std::string warning = fmt::format("{}:{}: warning: the column {} is ignored; did you mean {}?\n", name_,
+                                              file_.header_line, found.str(), column.str());
+      std::fputs(warning.c_str(), stderr);
+    }
+  }
+
   std::string cell(const CsvRow& row, std::string_view column) const {
     const auto found = std::ranges::find(file_.columns, column);
     return found == file_.columns.end() ? "" : row.cells[found - file_.columns.begin()];

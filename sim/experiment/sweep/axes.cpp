@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "isa/input_limits.h"
 #include "sim/config/names.h"
 
 namespace lanewise::sweep {
@@ -28,7 +29,14 @@ std::string label_of(const Node& value) {
 
 bool is_range(const Node& node) { return node.kind == Node::Kind::Map && (node.find("from") || node.find("to")); }
 
-std::vector<Node> read_range(const Node& range) {
+struct Progression {
+  u64 first = 0;
+  u64 factor = 1;
+  u64 increment = 0;
+  u64 count = 1;
+};
+
+Progression read_range(const Node& range) {
   constexpr u64 kLargest = u64{1} << 62;
   range.allow_keys({"from", "to", "step", "times"});
   const Node* step = range.find("step");
@@ -36,36 +44,64 @@ std::vector<Node> read_range(const Node& range) {
   if (step && times) range.fail("give either step or times, not both");
   const u64 first = range.at("from").integer(times ? 1 : 0, kLargest, kWithUnits);
   const u64 last = range.at("to").integer(first, kLargest, kWithUnits);
-  const u64 factor = times ? times->integer(2, kLargest) : 1;
+  if (times) {
+    Progression values{.first = first, .factor = times->integer(2, kLargest)};
+    for (u64 value = first; value <= last / values.factor; value *= values.factor) ++values.count;
+    return values;
+  }
   const u64 increment = step ? step->integer(1, kLargest, kWithUnits) : 1;
-  if (!times && (last - first) / increment >= kMaxPoints) range.fail("more than {} values", kMaxPoints);
+  const u64 count = (last - first) / increment + 1;
+  if (count > limits::kSweepPoints) range.fail("more than {} values", limits::kSweepPoints);
+  return {.first = first, .increment = increment, .count = count};
+}
 
+u64 count_values(const Node& entry) {
+  if (is_range(entry)) return read_range(entry).count;
+  if (entry.kind == Node::Kind::Scalar) return 1;
+  if (entry.items().empty()) entry.fail("there are no values; give a list such as [1, 2]");
+  return entry.children.size();
+}
+
+std::vector<Node> read_values(const Node& entry) {
+  if (!is_range(entry)) return entry.kind == Node::Kind::Scalar ? std::vector{entry} : entry.children;
+  const Progression range = read_range(entry);
   std::vector<Node> values;
-  for (u64 value = first; value <= last; value = times ? value * factor : value + increment) {
+  for (u64 value = range.first; values.size() < range.count; value = value * range.factor + range.increment) {
     values.push_back(
-        {.kind = Node::Kind::Scalar, .line = range.line, .file = range.file, .scalar = std::to_string(value)});
-    if (value > last / factor) break;
+        {.kind = Node::Kind::Scalar, .line = entry.line, .file = entry.file, .scalar = std::to_string(value)});
   }
   return values;
 }
 
-std::vector<Node> read_values(const Node& entry) {
-  if (is_range(entry)) return read_range(entry);
-  if (entry.kind == Node::Kind::Scalar) return {entry};
-  if (entry.items().empty()) entry.fail("there are no values; give a list such as [1, 2]");
-  return entry.children;
+// The keys of each axis of `sweep` and `zip`, with their values.
+std::vector<std::vector<Node>> keys_by_axis(const Node& root) {
+  std::vector<std::vector<Node>> axes;
+  if (const Node* grid = root.find("sweep")) {
+    for (const Node& entry : read_settings(*grid)) axes.push_back({entry});
+  }
+  if (const Node* zip = root.find("zip")) {
+    for (const Node& group : zip->kind == Node::Kind::List ? std::span(zip->children) : std::span(zip, 1)) {
+      if (axes.emplace_back(read_settings(group)).empty()) group.fail("there are no keys to zip");
+    }
+  }
+  return axes;
+}
+
+u64 zipped_length(std::span<const Node> entries) {
+  const u64 length = count_values(entries[0]);
+  for (const Node& entry : entries) {
+    if (count_values(entry) == length) continue;
+    entry.fail("zipped lists must be equally long, but this has {} and {} has {}", count_values(entry), entries[0].key,
+               length);
+  }
+  return length;
 }
 
 // Each of `entries` is a key with its values.
 Axis zipped_axis(std::span<const Node> entries) {
-  Axis axis;
+  Axis axis{.levels = std::vector<Level>(zipped_length(entries))};
   for (const Node& entry : entries) {
     std::vector<Node> values = read_values(entry);
-    if (axis.columns.empty()) axis.levels.resize(values.size());
-    if (values.size() != axis.levels.size()) {
-      entry.fail("zipped lists must be equally long, but this has {} and {} has {}", values.size(), axis.columns[0],
-                 axis.levels.size());
-    }
     axis.columns.push_back(entry.key);
     for (size_t i = 0; i < values.size(); ++i) {
       axis.levels[i].settings.push_back(as_setting(std::move(values[i]), entry.key));
@@ -151,18 +187,16 @@ std::vector<Node> read_settings(const Node& map, const std::string& prefix) {
 std::vector<Axis> read_axes(const Node& root) {
   std::vector<Axis> axes;
   if (const Node* variants = root.find("variants")) axes.push_back(variant_axis(*variants));
-  if (const Node* grid = root.find("sweep")) {
-    for (const Node& entry : read_settings(*grid)) axes.push_back(zipped_axis({&entry, 1}));
-  }
-  if (const Node* zip = root.find("zip")) {
-    for (const Node& group : zip->kind == Node::Kind::List ? std::span(zip->children) : std::span(zip, 1)) {
-      const std::vector<Node> entries = read_settings(group);
-      if (entries.empty()) group.fail("there are no keys to zip");
-      axes.push_back(zipped_axis(entries));
-    }
-  }
+  for (const std::vector<Node>& entries : keys_by_axis(root)) axes.push_back(zipped_axis(entries));
   refuse_shared_keys(axes);
   return axes;
+}
+
+f64 count_combinations(const Node& root) {
+  const Node* variants = root.find("variants");
+  f64 count = variants ? static_cast<f64>(std::max<size_t>(variants->entries().size(), 1)) : 1;
+  for (const std::vector<Node>& entries : keys_by_axis(root)) count *= static_cast<f64>(zipped_length(entries));
+  return count;
 }
 
 std::vector<std::string> columns_of(std::span<const Axis> axes) {

@@ -17,6 +17,9 @@ std::vector<yaml::Node> read_settings(const yaml::Node& map, const std::string& 
 // Those of `variants`, `sweep` and `zip`, in that order.
 std::vector<Axis> read_axes(const yaml::Node& root);
 
+// The product of their lengths, without expanding any range.
+f64 count_combinations(const yaml::Node& root);
+
 std::vector<std::string> columns_of(std::span<const Axis> axes);
 
 // `map` gives values of columns.

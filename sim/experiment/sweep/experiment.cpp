@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "isa/input_limits.h"
 #include "sim/config/bundled.h"
 #include "sim/config/config.h"
 #include "sim/config/names.h"
@@ -54,11 +55,11 @@ void read_points(const Node& root, Experiment& experiment) {
   experiment.axes = {{.columns = {"workload"}, .has_names = true}};
   for (const Node& entry : one_or_more(root.at("workloads"))) add_workload(entry, experiment);
   if (experiment.workloads.empty()) root.at("workloads").fail("there are no workloads");
+  const f64 points = static_cast<f64>(experiment.workloads.size()) * count_combinations(root);
+  if (points > limits::kSweepPoints) {
+    root.fail("the experiment has {} points, and the limit is {}", points, limits::kSweepPoints);
+  }
   for (Axis& axis : read_axes(root)) experiment.axes.push_back(std::move(axis));
-
-  f64 points = 1;
-  for (const Axis& axis : experiment.axes) points *= static_cast<f64>(axis.levels.size());
-  if (points > kMaxPoints) root.fail("the experiment has {} points, and the limit is {}", points, kMaxPoints);
   if (const Node* exclude = root.find("exclude")) {
     for (const Node& item : exclude->items()) experiment.excluded.push_back(read_selection(item, experiment.axes));
   }
@@ -112,7 +113,7 @@ SlurmOptions read_slurm(const Node& node) {
       slurm.sbatch.push_back(option.scalar);
     }
   }
-  if (const Node* points = node.find("points_per_job")) slurm.points_per_job = points->integer(1, kMaxPoints);
+  if (const Node* points = node.find("points_per_job")) slurm.points_per_job = points->integer(1, limits::kSweepPoints);
   return slurm;
 }
 

@@ -11,7 +11,6 @@
 namespace lanewise::sweep {
 
 inline constexpr std::string_view kExperimentSchema = "lanewise.experiment/1";
-inline constexpr u64 kMaxPoints = 1'000'000;
 
 // One position on an axis.
 struct Level {

@@ -39,6 +39,9 @@ const std::string& Inputs::file(const fs::path& path) {
   if (const auto known = files_.find(path); known != files_.end()) return known->second.digest;
   std::error_code missing;
   const fs::file_time_type written = fs::last_write_time(path, missing);
+  if (!fs::is_regular_file(path, missing)) {
+    return (files_[path] = {runtime::Digest().add(read_file(path)).hex(), written}).digest;
+  }
   const auto mapped = llvm::MemoryBuffer::getFile(path.string(), false, false);
   if (!mapped) bad_input("{}: cannot read: {}", path.string(), mapped.getError().message());
   return (files_[path] = {runtime::Digest().add((*mapped)->getBuffer()).hex(), written}).digest;

@@ -31,6 +31,18 @@ std::string param_setting(const Node& param) {
   return fmt::format("{}=[{}]", param.key, config::join(items));
 }
 
+// The values that a point's own run will read, each at its place in the experiment: the point runs in that file's
+// folder, so a path must be taken from there.
+std::vector<Node> as_passed(std::span<const Node* const> params) {
+  std::vector<Node> passed;
+  for (const Node* param : params) {
+    Node& value = passed.emplace_back(yaml::parse_setting(param_setting(*param)));
+    value.file = param->file;
+    value.line = param->line;
+  }
+  return passed;
+}
+
 struct ValueBytes {
   std::string bytes;
 
@@ -95,6 +107,7 @@ Plan::Settings Plan::settings_at(const Position& position) const {
       for (const Node& arg : setting.items()) settings.args.push_back(arg.text());
     } else if (setting.key.starts_with("params.")) {
       settings.params.push_back(param_setting(setting));
+      settings.param_entries.push_back(&setting);
     } else {
       settings.config.push_back(&setting);
     }
@@ -128,8 +141,9 @@ Plan::Job Plan::read_job(const WorkloadFile& file, const Settings& settings) {
 
   const bool is_yaml = config::has_yaml_extension(file.path);
   if (is_yaml && !workload_files_.contains(file.path)) workload_files_[file.path] = yaml::read_file(file.path);
-  const experiment::Workload workload = is_yaml ? experiment::read_workload(workload_files_[file.path], settings.params)
-                                                : experiment::find_workload(fs::absolute(file.path), settings.params);
+  const experiment::Workload workload =
+      is_yaml ? experiment::read_workload_with(workload_files_[file.path], as_passed(settings.param_entries))
+              : experiment::find_workload(fs::absolute(file.path), settings.params);
 
   if (const auto* list = std::get_if<experiment::LaunchList>(&workload.job)) {
     if (!settings.args.empty()) bad_input("{}: a launch list takes no args; use params", file.path.string());

@@ -45,7 +45,8 @@ class Plan {
   struct Settings {
     const yaml::Node* gpu = nullptr;
     std::vector<const yaml::Node*> config;
-    std::vector<std::string> params;
+    std::vector<std::string> params;  // As --set takes them.
+    std::vector<const yaml::Node*> param_entries;
     std::vector<std::string> args;
   };
 

@@ -4,6 +4,9 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "isa/input_limits.h"
+#include "sim/config/text_file.h"
+
 namespace lanewise::sweep {
 namespace {
 
@@ -13,6 +16,11 @@ constexpr std::array<std::string_view, 9> kStatusNames = {"pending", "ok",      
                                                           "crashed", "timeout", "out_of_memory", "lost"};
 
 std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+// What is nested too deep to walk is as damaged as an empty file.
+Json parse(std::string_view json) {
+  return Json::parse(config::find_nesting_over(json, limits::kNesting) == std::string_view::npos ? json : "");
+}
 
 void flatten(const Json& json, const std::string& column, std::vector<Metric>& metrics) {
   if (json.is_object()) {
@@ -32,7 +40,7 @@ std::string_view status_name(Status status) { return kStatusNames.at(static_cast
 
 std::optional<std::vector<std::vector<Metric>>> metrics_of(std::string_view result) {
   try {
-    Json json = Json::parse(result);
+    Json json = parse(result);
     if (json.value("partial", false)) return std::nullopt;
     std::vector<std::vector<Metric>> kernels;
     for (Json& kernel : json.at("kernels")) {
@@ -70,7 +78,7 @@ std::string to_json(const Record& record) {
 
 Record parse_record(std::string_view json) {
   try {
-    const Json parsed = Json::parse(json);
+    const Json parsed = parse(json);
     const auto* status = std::ranges::find(kStatusNames, parsed.at("status").get<std::string>());
     if (parsed.at("schema").get<std::string>() != kRecordSchema || status == kStatusNames.end()) return {};
     const Json& limits = parsed.at("limits");
@@ -91,7 +99,7 @@ std::string to_json(const Cell& cell) {
 
 std::string schema_of(std::string_view json) {
   try {
-    return Json::parse(json).at("schema").get<std::string>();
+    return parse(json).at("schema").get<std::string>();
   } catch (const Json::exception&) {
     return {};
   }

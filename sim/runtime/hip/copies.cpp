@@ -3,6 +3,7 @@
 
 #include "sim/runtime/hip/ordering.h"
 #include "sim/runtime/hip/registry.h"
+#include "sim/runtime/host_memory.h"
 
 namespace lanewise::runtime::hip {
 namespace {
@@ -154,6 +155,7 @@ hipError_t set(Rows to, T value, Shape shape, Issue issue, const char* name = __
     stream_of(session, issue.stream);
     if (shape.empty()) return;
     const Located target = locate(session, to, shape, true, "destination");
+    refusing_with(hipErrorOutOfMemory, [&] { require_host_memory(shape.bytes()); });
     Work work{.on_end = [&session, target, shape, value] {
       if (!target.is_there(session)) return;
       for (u64 row = 0; row < shape.rows(); ++row) {

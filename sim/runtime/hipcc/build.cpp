@@ -56,6 +56,15 @@ std::string compile_device_half(const std::string& path, const Words& flags, con
   return write_fat_binary(path, bitcode, arguments.relocatable);
 }
 
+Words run_path_flags(const fs::path& libraries) {
+  if (libraries.string().find(':') == std::string::npos) return {"-Xlinker", "-rpath", "-Xlinker", libraries};
+  std::fprintf(stderr,
+               "%s: warning: the loader cannot search a path with a colon, so the program will start only under "
+               "`lanewise run`\n",
+               libraries.c_str());
+  return {};
+}
+
 // clang and the linker write to a temporary folder, as they delete an earlier output when they fail.
 class Builder {
  public:
@@ -77,15 +86,17 @@ class Builder {
   void compile_and_link() {
     const fs::path program = arguments_.output.empty() ? "a.out" : arguments_.output;
     check_writable(program);
-    Words words = {"-fuse-ld=lld", "-o", scratch_ / "output"};
+    // lld takes each % in its output's path, the folders' too, for a digit of a temporary name.
+    const bool through_stdout = scratch_.path().string().find('%') != std::string::npos;
+    Words words = {"-fuse-ld=lld", "-o", through_stdout ? "-" : scratch_ / "output"};
     for (const Input& input : arguments_.inputs) {
       words.push_back(is_source(input) ? (scratch_ / fmt::format("{}.o", words.size())).string() : input.text);
       if (is_source(input)) compile(input, words.back(), program);
     }
     const fs::path libraries = install_root() / "lib";
-    run_clang(words + Words{"-L", libraries, "-llanewise_hip", "-Xlinker", "-rpath", "-Xlinker", libraries});
+    const std::string linked = run_clang(words + Words{"-L", libraries, "-llanewise_hip"} + run_path_flags(libraries));
     OutputFile file(program, /*executable=*/true);
-    file.write(read_file(scratch_ / "output"));
+    file.write(through_stdout ? linked : read_file(scratch_ / "output"));
     file.commit();
     write_dependencies(program);
   }
@@ -149,13 +160,15 @@ class Builder {
     write_file(chosen.empty() ? target.replace_extension(".d") : chosen, std::exchange(rules_, {}));
   }
 
-  void run_clang(const Words& words) const {
+  // Gives its standard output.
+  std::string run_clang(const Words& words) const {
     const Command command{.arguments =
                               Words{llvm_tool("clang++")} + (arguments_.verbose ? Words{"-v"} : Words{}) + words};
-    const ProcessResult result = run_process(command);
+    ProcessResult result = run_process(command);
     if (result.signal != 0) bad_input("clang++ was ended by signal {} ({})", result.signal, strsignal(result.signal));
     if (!result.succeeded()) bad_input("{}", result.errors.substr(0, result.errors.rfind('\n')));
     std::fputs(result.errors.c_str(), stderr);
+    return std::move(result.output);
   }
 
   const Arguments& arguments_;

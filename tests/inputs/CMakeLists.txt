@@ -1,0 +1,2 @@
+lanewise_tests(inputs USES lanewise_report)
+add_dependencies(inputs_tests lanewise)
