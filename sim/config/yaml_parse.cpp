@@ -1,4 +1,5 @@
 // Builds our tree from yaml-cpp's events. Its own tree keeps duplicate keys, and lets aliases form cycles.
+#include <llvm/ADT/StringRef.h>
 #include <yaml-cpp/emitter.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
@@ -245,12 +246,14 @@ Node read_file(const std::filesystem::path& path) {
 Node parse_setting(std::string_view setting) {
   const size_t equals = setting.find('=');
   if (equals == 0 || equals == std::string_view::npos) bad_input("--set {}: expected KEY=VALUE", setting);
-  const std::string key(setting.substr(0, equals));
+  const std::string key = llvm::StringRef(setting).take_front(equals).rtrim(' ').str();
+  // "KEY = VALUE" has spaces on both sides. Otherwise they are part of the value.
+  const llvm::StringRef value = llvm::StringRef(setting).drop_front(equals + 1).ltrim(key.size() < equals ? " " : "");
   Node node{.kind = Node::Kind::Scalar,
             .file = std::make_shared<std::string>("--set"),
             .path = std::make_shared<std::string>(key),
             .key = key,
-            .scalar = std::string(setting.substr(equals + 1))};
+            .scalar = value.str()};
   if (node.scalar.starts_with('[')) {
     node.kind = Node::Kind::List;
     node.children = parse(std::exchange(node.scalar, {}), *node.file).items();

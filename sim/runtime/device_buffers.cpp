@@ -5,7 +5,6 @@
 #include "isa/error.h"
 #include "isa/resources.h"
 #include "sim/runtime/device_state.h"
-#include "sim/runtime/host_memory.h"
 
 namespace lanewise::runtime {
 namespace {
@@ -78,7 +77,6 @@ void Device::fill(Address to, u64 bytes, std::span<const u8> pattern) {
   if (pattern.empty() || bytes % pattern.size() != 0) {
     bad_input("cannot fill {} bytes with a pattern of {}", bytes, pattern.size());
   }
-  require_host_memory(bytes);
   u8* start = about_to_write(state_->memory, to, view(to, bytes));
   std::ranges::copy(pattern, start);
   for (u64 done = pattern.size(); done < bytes; done *= 2)

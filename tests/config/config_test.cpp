@@ -44,6 +44,7 @@ TEST(Config, SettingsTakeEveryType) {
   EXPECT_EQ(config.sim.max_cycles, 1'000'000);
   EXPECT_EQ(config.machine.dispatch.wave_cycles, 0.25);
   EXPECT_EQ(config.sim.dump_buffers, "a: b=#c");
+  EXPECT_EQ(with({"lds.size_bytes = 32 KiB"}).machine.lds.size_bytes, 32'768);
   EXPECT_THAT(with({"codegen.disable=[a, b]"}).codegen.disable, ElementsAre("a", "b"));
 }
 

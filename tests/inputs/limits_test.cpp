@@ -146,6 +146,11 @@ TEST_F(Limits, Grids) {
   expect_workload_refusal(with_shape("global: [4, 4, 4], local: [1024, 1024, 1024]"), "1024x1024x1024 is over", true);
 }
 
+TEST_F(Limits, AHipProgramGetsAnErrorAndGoesOn) {
+  EXPECT_EQ(lanewise({"run", fs::absolute("tests/inputs/vast.hip")}).output,
+            "hipErrorInvalidConfiguration\nhipErrorOutOfMemory\nhipErrorOutOfMemory\nhipSuccess\n");
+}
+
 TEST_F(Limits, Machines) {
   const std::string large = "extends: mi300a\ngpu: {xcds: 64, cus_per_xcd: 64}\n";
   expect_config_refusal(large + "cu.simds: 16", "gpu.yaml:3: cu.simds: the machine holds 33554432 work-items");

@@ -67,6 +67,14 @@ slurm: {points_per_job: 40})");
   expect_same_through_slurm(serial);
 }
 
+TEST_F(SlurmSweep, NeitherSlurmNorTheShellReadsAPath) {
+  const std::string out = "a\\b %j : $(touch x) *\n#SBATCH --hold";
+  write("e.yaml", "gpu: small\nworkloads: [saxpy.yaml]\nset: {params.n: 256}");
+  const Cluster cluster("");
+  EXPECT_EQ(sweep({"--slurm"}, out).status, 0) << cluster.log();
+  EXPECT_THAT(column("status", out), ElementsAre("ok"));
+}
+
 TEST_F(SlurmSweep, APointWhoseJobsKeepVanishingIsRecordedAsLostAndItsNeighbourIsNot) {
   write("program", R"(#!/bin/sh
 echo >>attempts

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstring>
 
+#include "sim/runtime/host_memory.h"
 #include "sim/runtime/opencl/commands.h"
 #include "sim/runtime/session.h"
 
@@ -182,6 +183,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue handle, cl_mem buffer, const void* p
     if (offset % pattern_bytes != 0 || bytes % pattern_bytes != 0) {
       refuse(CL_INVALID_VALUE, "the offset and the size must be multiples of the pattern's {} bytes", pattern_bytes);
     }
+    refusing_with(CL_OUT_OF_HOST_MEMORY, [&] { require_host_memory(bytes); });
     const auto* start = static_cast<const u8*>(pattern);
     enqueue(queue, CL_COMMAND_FILL_BUFFER, {count, waits, event},
             [=, copy = std::vector<u8>(start, start + pattern_bytes)] {
