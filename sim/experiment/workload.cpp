@@ -48,7 +48,7 @@ class Params {
     bool is_overridden = false;
   };
 
-  static const Node& checked(const Node& value) {
+  static Node checked(const Node& value) {
     const auto plain = [](const Node& node) {
       return node.children.empty() && node.scalar.size() <= limits::kParamBytes;
     };
