@@ -74,6 +74,9 @@ foreach(name latency bandwidth instructions synchronization)
                    infinity_cache.size_bytes=64MiB -- --tolerance 10 ${arguments_${name}})
   set_tests_properties(micro.${name} PROPERTIES ENVIRONMENT LANEWISE_CACHE_DIR=${PROJECT_BINARY_DIR}/cache)
 endforeach()
+add_test(NAME micro.instructions_with_our_backend
+         COMMAND lanewise run ${PROJECT_SOURCE_DIR}/workloads/micro/instructions.yaml -- --tolerance 10)
+set_tests_properties(micro.instructions_with_our_backend PROPERTIES ENVIRONMENT LANEWISE_CACHE_DIR=${PROJECT_BINARY_DIR}/cache)
 add_test(NAME micro.fails_on_a_slower_machine
          COMMAND lanewise run ${PROJECT_SOURCE_DIR}/workloads/micro/synchronization.yaml --set dispatch.group_cycles=7 --
                  --tolerance 10)

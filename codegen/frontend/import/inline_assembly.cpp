@@ -112,8 +112,8 @@ Values FunctionImporter::import_statement(llvm::StringRef text, llvm::StringRef 
   return import_statement(std::move(statement), call);
 }
 
-// Assembly without instructions mostly hides values from LLVM's optimiser, or pins accesses in place. That costs
-// nothing.
+// Assembly without instructions that only pins accesses in place, or gives back what no register class holds, costs
+// nothing. One that passes a value through a register is meant to hide it from every pass, ours too.
 std::optional<Values> FunctionImporter::import_remark(const llvm::CallInst& call) {
   const auto& assembly = *llvm::cast<llvm::InlineAsm>(call.getCalledOperand());
   if (!is_only_comments(assembly.getAsmString())) return std::nullopt;
@@ -126,7 +126,8 @@ std::optional<Values> FunctionImporter::import_remark(const llvm::CallInst& call
       return std::nullopt;  // A named register counts towards the budget, which is how a kernel lowers its occupancy.
     }
     if (constraint.Type != llvm::InlineAsm::isOutput || constraint.isIndirect) continue;
-    if (!constraint.hasMatchingInput()) return std::nullopt;
+    const std::string& code = constraint.Codes.at(0);
+    if (!constraint.hasMatchingInput() || code == "v" || code == "s" || code == "a") return std::nullopt;
     const auto before = llvm::ArrayRef(constraints).take_front(constraint.MatchingInput);
     result.append(parts(call.getArgOperand(llvm::count_if(before, [](const auto& other) { return other.hasArg(); }))));
   }
