@@ -176,7 +176,7 @@ void add_memory(KeyTable& keys, InfinityCache& cache, Hbm& hbm) {
   keys.integer("hbm.channels", hbm.channels, "", {1, 1024}, "Memory channels.");
   keys.integer("hbm.latency_cycles", hbm.latency_cycles, "cycles", kDelay, "What a miss adds to the Infinity Cache's.");
   keys.real("hbm.gigabytes_per_second", hbm.gigabytes_per_second, "GB/s", {1, 1e6},
-            "Sustained bandwidth of all channels together.");
+            "Sustained bandwidth of all channels together. l2.fabric_bytes_per_cycle may be the lower limit.");
 }
 
 void add_dispatch(KeyTable& keys, Dispatch& dispatch) {

@@ -130,8 +130,8 @@ void MemoryUnit::issue_vector(ResidentWave& wave, const exec::InstructionInfo& i
   counts.excess_lines += access.line_count - std::min<u32>(access.line_count, ceil_div(access.bytes, line_bytes_));
 }
 
-// Neighbouring lanes are looked up together, and conflict if they want different lines of one bank. A stride of a whole
-// number of rounds of the banks is the worst.
+// Lanes are looked up four at a time. An access with more lines than look-ups must have lanes that compete, and takes
+// as long as its busiest bank; one with fewer is taken to have none. Which lane wants which line is not considered.
 u32 MemoryUnit::bank_cycles(std::span<const u64> lines) const {
   if (lines.size() * kLanesPerLookUp <= wave_size_) return 0;
   const u32 line_shift = std::countr_zero(line_bytes_);
