@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "codegen/analysis/verify_types.h"
 #include "codegen/ir/text.h"
+#include "isa/target.h"
 
 namespace lanewise::codegen::analysis {
 namespace {
@@ -23,6 +25,7 @@ class Verifier {
 
   std::optional<Flaw> run() {
     if (function_.layout.empty()) return Flaw{{}, "there is no block"};
+    if (const char* what = function_.kernel ? check_interface(*function_.kernel) : nullptr) return Flaw{{}, what};
     for (const BlockId block : function_.layout) {
       if (auto flaw = check_shape(block)) return flaw;
     }
@@ -43,6 +46,17 @@ class Verifier {
       }
     }
     return std::nullopt;
+  }
+
+  const char* check_interface(const ir::KernelInterface& kernel) const {
+    if (!function_.params.empty() || !function_.result.is_void()) return "a kernel has no parameters and no result";
+    if (!std::has_single_bit(kernel.kernarg_align)) return "kernarg_align must be a power of two";
+    const auto is_size = [](u32 items) { return items >= 1 && items <= isa::kMaxGroupSize; };
+    if (!is_size(kernel.max_group_size) ||
+        (kernel.required_group_size && !std::ranges::all_of(*kernel.required_group_size, is_size))) {
+      return "a work-group has 1 to 1024 work-items";
+    }
+    return nullptr;
   }
 
   std::optional<Flaw> check_shape(BlockId block) {
@@ -123,6 +137,7 @@ std::string describe(const ir::Module& module, const ir::Function& function, con
 
 std::optional<std::string> verify(const ir::Module& module) {
   for (const ir::Variable& variable : module.variables) {
+    if (!std::has_single_bit(variable.align)) return fmt::format("in @{}: align must be a power of two", variable.name);
     for (const ir::Variable::Pointer& pointer : variable.pointers) {
       if (pointer.offset + sizeof(u64) <= variable.initial.size()) continue;
       return fmt::format("in @{}: the pointer at {} lies past the end", variable.name, pointer.offset);

@@ -1,6 +1,7 @@
 #include "codegen/analysis/verify_types.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "codegen/ir/names.h"
 
@@ -15,6 +16,16 @@ constexpr bool is_number(Type type) { return is_integer(type) && !type.is_bool()
 constexpr bool is_real(Type type) { return type.is_float() && !type.is_vector(); }
 constexpr bool is_packable(Type type) { return is_real(type) || type == kF32.vector(2) || type == kF16.vector(2); }
 
+constexpr bool fills(Type type, isa::OperandType slot) {
+  if (slot.kind == isa::OperandType::Kind::LaneMask) return type.is_bool();
+  return slot && !type.is_bool() && type.dwords() == slot.dwords();
+}
+
+// Jumps and the end of the program belong to terminators.
+bool is_lone_control(const isa::OpInfo& row) {
+  return row.format == isa::Format::Sopp && row.action >= isa::Action::Nop && row.action <= isa::Action::Hint;
+}
+
 class TypeRules {
  public:
   TypeRules(const Module& module, const Function& function, const Instr& instr)
@@ -26,6 +37,7 @@ class TypeRules {
   bool hold() const {
     if (const Names names = immediate_names(instr_.op); !names.empty() && instr_.imm >= names.size()) return false;
     if (has_opcode(instr_.op) && !instr_.opcode) return false;
+    if (has_address(instr_.op) && !std::has_single_bit(instr_.memory.align)) return false;
     if (std::ranges::find(operands_, kVoid) != operands_.end()) return false;
     if (instr_.is_terminator()) return type_.is_void() && terminator();
     return (instr_.op == Op::Phi || instr_.blocks.empty()) && operation();
@@ -42,6 +54,12 @@ class TypeRules {
   bool fits_access(Type type) const {
     const u32 most = instr_.op == Op::Load && instr_.memory.space == AddressSpace::Constant ? 64 : 16;
     return type.element_bits >= 8 && type.bytes() <= most && (type.bytes() <= 2 || type.bytes() % 4 == 0);
+  }
+
+  bool fits_atomic() const {
+    if (!fits_access(type_) || type_.bytes() > 8) return false;
+    if (instr_.op == Op::CmpSwap || static_cast<AtomicOp>(instr_.imm) == AtomicOp::Swap) return true;
+    return static_cast<AtomicOp>(instr_.imm) >= AtomicOp::FAdd ? type_.element_bits >= 16 : is_number(type_);
   }
 
   Type special_type() const {
@@ -107,15 +125,15 @@ class TypeRules {
       case Op::Phi: return !t.is_void() && all_are(t) && operands_.size() == instr_.blocks.size();
       case Op::Build: return t.is_vector() && operands_.size() == t.elements && all_are(t.element());
       case Op::Extract: return first_.is_vector() && instr_.imm < first_.elements && is(first_.element(), {first_});
-      case Op::Machine: return !t.is_void() && instr_.opcode->is_vector_alu() && operands_.size() <= 4;
+      case Op::Machine: return matches(*instr_.opcode);
       case Op::Load: return fits_access(t) && takes({address()});
       case Op::Store: return operands_.size() == 2 && fits_access(operands_[1]) && is(kVoid, {address(), operands_[1]});
-      case Op::Atomic: return fits_access(t) && takes({address(), t});
-      case Op::CmpSwap: return fits_access(t) && takes({address(), t, t});
+      case Op::Atomic: return fits_atomic() && takes({address(), t});
+      case Op::CmpSwap: return fits_atomic() && takes({address(), t, t});
       case Op::Fence:
       case Op::Barrier:
-      case Op::WaveBarrier:
-      case Op::Sopp: return is(kVoid, {});
+      case Op::WaveBarrier: return is(kVoid, {});
+      case Op::Sopp: return is(kVoid, {}) && is_lone_control(*instr_.opcode);
       case Op::Ballot: return is(kI64, {kBool});
       case Op::SetReg: return is(kVoid, {kI32});
       case Op::Clock: return is(kI64, {});
@@ -123,6 +141,16 @@ class TypeRules {
       case Op::Assembly: return instr_.imm < function_.assembly.size() && matches(function_.assembly[instr_.imm]);
       default: return operands_.size() == 1 && conversion(first_, t);
     }
+  }
+
+  bool matches(const isa::OpInfo& row) const {
+    if (!row.is_vector_alu() || row.action > isa::Action::QuadSums || row.agpr_dst || row.agpr_source) return false;
+    llvm::SmallVector<isa::OperandType, 5> slots;
+    std::ranges::copy_if(row.src, std::back_inserter(slots), [](isa::OperandType slot) { return bool{slot}; });
+    if (row.reads_dst) slots.push_back(row.dst);
+    if ((row.implicit_reads & isa::UsesVcc) != 0) slots.push_back({isa::OperandType::Kind::LaneMask, 64});
+    return std::ranges::equal(operands_, slots, fills) &&
+           fills(type_, (instr_.imm & MachineFlag) != 0 ? row.sdst : row.dst);
   }
 
   bool matches(const Assembly& assembly) const {

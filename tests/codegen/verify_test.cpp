@@ -36,8 +36,31 @@ TEST(Verifier, RefusesBrokenSsa) {
       {"%x: i32 = load global 0|return", "do not suit"},
       {"switch 1, a, [2, a], [2, a]|a:|return", "do not suit"},
       {"return 1", "do not suit"},
+      {"%x: i32 = load lds 0 align=0|return", "do not suit"},
+      {"%x: f32 = atomic and lds 0, 1.0 align=4|return", "do not suit"},
+      {"%x: i32 = machine v_xad_u32 1, 2, 3|return", "sound"},
+      {"%x: i32 = machine v_xad_u32 1, 2|return", "do not suit"},
+      {"%x: i32 = machine v_xad_u32 1, 2, %c|return", "do not suit"},
+      {"%x: i64 = machine v_xad_u32 i32 1, i32 2, i32 3|return", "do not suit"},
+      {"sopp s_sleep imm=1|return", "sound"},
+      {"sopp s_branch imm=1|return", "do not suit"},
   };
   for (const auto& [body, flaw] : cases) EXPECT_THAT(flaw_in(body), HasSubstr(flaw)) << body;
+}
+
+TEST(Verifier, RefusesImpossibleKernelsAndVariables) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"kernel @k", "sound"},
+      {"kernel @k(i32)", "no parameters"},
+      {"kernel @k kernarg_align=0", "power of two"},
+      {"kernel @k max_group_size=0", "1 to 1024"},
+      {"kernel @k required_group_size=64,0,1", "1 to 1024"},
+      {"variable @v size=4 align=0\nkernel @k", "power of two"},
+  };
+  for (const auto& [head, flaw] : cases) {
+    const Parsed parsed(fmt::format("{} {{\nentry:\nreturn\n}}", head));
+    EXPECT_THAT(analysis::verify(parsed.module).value_or("sound"), HasSubstr(flaw)) << head;
+  }
 }
 
 TEST(Verifier, RefusesWhatIsNotStructured) {
