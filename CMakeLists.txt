@@ -3,6 +3,7 @@ project(Lanewise VERSION 0.1.0 LANGUAGES C CXX)
 
 include(scripts/cmake/toolchain.cmake)
 include(scripts/cmake/dependencies.cmake)
+include(scripts/cmake/sanitizers.cmake)
 include(scripts/cmake/targets.cmake)
 include(scripts/cmake/resources.cmake)
 

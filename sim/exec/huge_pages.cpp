@@ -20,6 +20,13 @@ constexpr size_t kLineBytes = 64;
 constexpr size_t kChunkBytes = 32 << 20;
 constexpr size_t kOrdinaryBytes = 6 << 20;  // A short run would spend longer clearing huge pages than it saved.
 
+// AddressSanitizer knows the bounds only of what comes from `new`.
+#ifdef LANEWISE_PLAIN_HEAP
+constexpr bool kPlainHeap = true;
+#else
+constexpr bool kPlainHeap = false;
+#endif
+
 // Hands out the smallest gap that is large enough. Memory is reused, but not given back to the system.
 class Heap {
  public:
@@ -92,8 +99,13 @@ size_t whole_lines(size_t bytes) { return round_up(std::max<size_t>(bytes, 1), k
 
 }  // namespace
 
-void* allocate_in_huge_pages(size_t bytes) { return heap().allocate(whole_lines(bytes)); }
+void* allocate_in_huge_pages(size_t bytes) {
+  return kPlainHeap ? operator new(bytes, std::align_val_t{kLineBytes}) : heap().allocate(whole_lines(bytes));
+}
 
-void free_in_huge_pages(void* block, size_t bytes) { heap().free(block, whole_lines(bytes)); }
+void free_in_huge_pages(void* block, size_t bytes) {
+  if (kPlainHeap) return operator delete(block, std::align_val_t{kLineBytes});
+  heap().free(block, whole_lines(bytes));
+}
 
 }  // namespace lanewise::exec

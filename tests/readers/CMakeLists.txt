@@ -1,0 +1,18 @@
+# A libFuzzer program for each fuzz_*.cpp here. scripts/fuzz builds and runs them.
+add_library(fuzzing OBJECT EXCLUDE_FROM_ALL support.cpp)
+lanewise_use_precompiled(fuzzing library_headers)
+target_link_libraries(fuzzing PUBLIC lanewise_experiment)
+target_link_options(fuzzing PUBLIC -fsanitize=fuzzer)
+
+file(GLOB sources CONFIGURE_DEPENDS fuzz_*.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_compile_options(${name} PRIVATE -fPIC)
+  target_link_libraries(${name} PRIVATE fuzzing)
+  lanewise_use_precompiled(${name} library_headers)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endforeach()
+foreach(name fuzz_decoder fuzz_machine_code)
+  target_sources(${name} PRIVATE instruction_mutator.cpp ../isa/random_instructions.cpp)
+endforeach()
