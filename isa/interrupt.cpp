@@ -112,8 +112,10 @@ void remove_tree(int parent, const char* name) {
   _exit(128 + signal);  // A container's first process is immune to it.
 }
 
-void on_ending_signal(int signal) {
-  if ((signal != SIGINT && signal != SIGTERM) || deferring_process != getpid()) end_by(signal, kGrace);
+// A process that signals itself means to end there.
+void on_ending_signal(int signal, siginfo_t* origin, void* /*context*/) {
+  const bool is_interrupt = (signal == SIGINT || signal == SIGTERM) && origin->si_pid != getpid();
+  if (!is_interrupt || deferring_process != getpid()) end_by(signal, kGrace);
   if (deferred_at.load() != Clock::time_point()) {
     if (!defers_all && Clock::now() - deferred_at.load() > kSameRequest) end_by(signal, {});
     return;
@@ -126,11 +128,11 @@ void on_ending_signal(int signal) {
   errno = saved_errno;
 }
 
-void handle(int signal, void (*handler)(int)) {
+void handle(int signal, void (*handler)(int, siginfo_t*, void*)) {
   struct sigaction action = {};
   if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) return;
-  action.sa_handler = handler;
-  action.sa_flags = SA_RESTART;
+  action.sa_sigaction = handler;
+  action.sa_flags = SA_RESTART | SA_SIGINFO;
   for (const int other : kEndingSignals) sigaddset(&action.sa_mask, other);
   sigaction(signal, &action, nullptr);
 }
@@ -139,7 +141,7 @@ void handle(int signal, void (*handler)(int)) {
 
 void catch_signals() {
   for (const int signal : kEndingSignals) handle(signal, on_ending_signal);
-  handle(SIGXFSZ, [](int /*signal*/) {});  // Children would inherit SIG_IGN.
+  handle(SIGXFSZ, [](int /*signal*/, siginfo_t* /*origin*/, void* /*context*/) {});  // Children would inherit SIG_IGN.
 }
 
 void defer_interrupts(const std::filesystem::path& marker) {

@@ -46,11 +46,19 @@ fs::path follow_links(const fs::path& path) {
   return target;
 }
 
+fs::path nearest_existing(fs::path path) {
+  std::error_code ignored;
+  while (!fs::exists(path, ignored) && path.has_relative_path()) path = path.parent_path();
+  return path;
+}
+
 // Refuses what may not be written, though a rename could replace it.
 bool is_replaced(const fs::path& path, const fs::path& target) {
   struct stat status = {};
   if (!target.has_filename()) refuse(path, EISDIR);
   if (stat(target.c_str(), &status) != 0) {
+    if (errno == ENOTDIR)
+      bad_input("{}: cannot write: {} is not a folder", path.string(), nearest_existing(target).string());
     if (errno != ENOENT) refuse(path, errno);
     return true;
   }
@@ -148,9 +156,7 @@ void check_writable(const fs::path& path) {
     return;
   }
   // Missing folders will be made, so the nearest that exists decides.
-  fs::path folder = target.parent_path();
-  while (!fs::exists(folder, ignored) && folder.has_relative_path()) folder = folder.parent_path();
-  const fs::path draft = create_draft(path, folder, S_IRUSR | S_IWUSR);
+  const fs::path draft = create_draft(path, nearest_existing(target.parent_path()), S_IRUSR | S_IWUSR);
   try {
     write_to(path, draft, "\n");
   } catch (const Error&) {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <string_view>
 
@@ -71,11 +72,21 @@ pid_t start(const Command& command, const MemoryFile& input, const MemoryFile& o
   }
   if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
 
+  // A tool should report a file that grows past its limit. LLVM's would crash on the signal, even if it were ignored.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t blocked;
+  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+  if (command.capture) sigaddset(&blocked, SIGXFSZ);
+  posix_spawnattr_setsigmask(&attributes, &blocked);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+
   pid_t child = 0;
   const std::string& program = command.arguments.at(0);
-  const int error = posix_spawnp(&child, program.c_str(), &actions, nullptr, c_strings(command.arguments).data(),
+  const int error = posix_spawnp(&child, program.c_str(), &actions, &attributes, c_strings(command.arguments).data(),
                                  c_strings(environment).data());
   posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
   if (error != 0) bad_input("{}: cannot run: {}", program, std::strerror(error));
   return child;
 }

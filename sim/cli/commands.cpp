@@ -7,6 +7,7 @@
 #include "sim/cli/output.h"
 #include "sim/cli/regress_command.h"
 #include "sim/cli/sweep_command.h"
+#include "sim/cli/trace_file.h"
 #include "sim/config/names.h"
 #include "sim/experiment/catalogue.h"
 #include "sim/experiment/compile_file.h"
@@ -44,25 +45,55 @@ runtime::RunOptions run_options(const Arguments& args) {
           .time_only = args.has("time-only") ? sampling::LaunchChoice(*args.value("time-only")).text() : ""};
 }
 
-int run(const Arguments& args) {
-  const std::string& target = args.operands()[0];
+// The report comes last, as its reader may have gone.
+void write_results(const Arguments& args, const experiment::Workload& workload, const config::Config& config,
+                   const stats::Result& result, TraceFile& trace) {
   const auto json = args.value("json");
+  const auto html = args.value("html");
+  const auto show =
+      std::holds_alternative<experiment::LaunchList>(workload.job) && json != kStdout ? print : print_error;
+  write_each({[&] { trace.keep(); },
+              [&] {
+                if (json) write_output(*json, report::to_json(result, config));
+              },
+              [&] {
+                if (html) write_output(*html, report::html_page(workload.name, result, config));
+              },
+              [&] {
+                if (args.has("annotate")) show(report::annotated_listing(result));
+                show(report::run_report(workload.name, result, config));
+              }});
+}
+
+// The trace of a kernel that faults shows what led up to it.
+experiment::Outcome run_traced(const experiment::Workload& workload, const config::Config& config,
+                               const runtime::RunOptions& options, TraceFile& trace) {
+  try {
+    experiment::Outcome outcome = experiment::run_workload(workload, config, options);
+    if (!outcome.result && outcome.exit_status == 1) trace.keep();
+    return outcome;
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::Fault) trace.keep();
+    throw;
+  }
+}
+
+int run(const Arguments& args) {
   check_outputs(args);
   const experiment::Settings settings = experiment::split_settings(args.values("set"));
   const config::Config config = load_config(args, settings.config);
-  const experiment::Workload workload = experiment::find_workload(target, settings.params, args.rest());
+  const experiment::Workload workload = experiment::find_workload(args.operands()[0], settings.params, args.rest());
+  if (std::holds_alternative<experiment::LaunchList>(workload.job)) check_stdout();
+  runtime::RunOptions options = run_options(args);
+  TraceFile trace(options.trace);
 
-  const experiment::Outcome outcome = experiment::run_workload(workload, config, run_options(args));
-  if (outcome.result) {
-    const bool stdout_is_free = std::holds_alternative<experiment::LaunchList>(workload.job) && json != kStdout;
-    if (json) write_output(*json, report::to_json(*outcome.result, config));
-    if (args.has("annotate")) (stdout_is_free ? print : print_error)(report::annotated_listing(*outcome.result));
-    (stdout_is_free ? print : print_error)(report::run_report(workload.name, *outcome.result, config));
-    if (const auto html = args.value("html")) {
-      write_output(*html, report::html_page(workload.name, *outcome.result, config));
-    }
-  }
-  for (const std::string& failure : outcome.failures) print_error("lanewise: " + failure + "\n");
+  const experiment::Outcome outcome = run_traced(workload, config, options, trace);
+  write_each({[&] {
+                if (outcome.result) write_results(args, workload, config, *outcome.result, trace);
+              },
+              [&] {
+                for (const std::string& failure : outcome.failures) print_error("lanewise: " + failure + "\n");
+              }});
   return outcome.exit_status;
 }
 
@@ -198,7 +229,8 @@ std::string overview() {
   }
   return text +
          "\nTry `lanewise run mandelbrot`, `lanewise COMMAND --help` or `lanewise --version`.\n"
-         "Exit status: 0 fine; 1 wrong result, fault or failed program; 2 bad input.\n";
+         "Exit status: 0 fine; 1 wrong result, fault or failed program; 2 bad input;\n"
+         "130 interrupted.\n";
 }
 
 [[noreturn]] void refuse_command(const std::string& name) {

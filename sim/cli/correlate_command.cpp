@@ -71,6 +71,7 @@ int correlate_command(const Arguments& args) {
   const auto json = args.value("json");
   const std::string plot = args.value("plot").value_or(request.folder / "correlation.svg");
   if (json == plot) bad_input("the plot and the JSON would both go to {}", plot);
+  check_stdout();
   check_output(json, request.csv);
   check_output(plot, request.csv);
 

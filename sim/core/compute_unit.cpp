@@ -1,7 +1,5 @@
 #include "sim/core/compute_unit.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -14,12 +12,6 @@ namespace {
 
 // Keeps the private memory of overlapping launches apart in the caches.
 constexpr u32 kGroupSlotsPerLaunch = 1 << 18;
-
-std::string_view activity(const ResidentWave& wave) {
-  if (wave.at_barrier) return "waits for its work-group";
-  if (wave.over_limit) return "is held by cu.wave_limit";
-  return wave.vm.holds_wave() || wave.lgkm.holds_wave() ? "waits for memory" : "is running";
-}
 
 }  // namespace
 
@@ -190,17 +182,6 @@ void ComputeUnit::list_wave_pcs(LaunchSlot launch, std::vector<exec::Pc>& pcs) c
   for (const Simd& simd : simds_) {
     for (u32 position = 0; position < simd.size(); ++position) {
       if (const ResidentWave& wave = simd.wave(position); wave.launch == launch) pcs.push_back(wave.last_pc);
-    }
-  }
-}
-
-void ComputeUnit::describe_waves(LaunchSlot launch, std::vector<std::string>& lines, size_t most) const {
-  for (const Simd& simd : simds_) {
-    for (u32 position = 0; position < simd.size() && lines.size() < most; ++position) {
-      const ResidentWave& wave = simd.wave(position);
-      if (wave.launch != launch) continue;
-      lines.push_back(fmt::format("{} {} at {}", wave.group->state.describe(*wave.state), activity(wave),
-                                  wave.group->state.launch().program().describe(wave.last_pc)));
     }
   }
 }

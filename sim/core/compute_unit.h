@@ -2,15 +2,15 @@
 //
 // The SIMDs take turns. In its turn a SIMD issues at most one instruction per wave and one per pipe. Nothing ticks:
 // each SIMD works out its next turn in which anything can happen. compute_unit.cpp has the comings and goings of
-// work-groups, and issue.cpp the turns.
+// work-groups, issue.cpp the turns, and inspection.cpp what a run that does not finish needs.
 #pragma once
 
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "sim/core/memory_unit.h"
 #include "sim/core/simd.h"
+#include "sim/exec/deadlock.h"
 #include "sim/exec/huge_pages.h"
 #include "sim/memory/instruction_cache.h"
 
@@ -35,8 +35,13 @@ class ComputeUnit : public exec::HotObject {
 
   exec::StoreBuffer& stores() { return stores_; }
   memory::L1Cache& vector_l1() { return memory_.vector_l1(); }
-  void describe_waves(LaunchSlot launch, std::vector<std::string>& lines, size_t most) const;
   void list_wave_pcs(LaunchSlot launch, std::vector<exec::Pc>& pcs) const;
+
+  // These are for between quanta.
+  bool is_changing_waves() const;  // Whether one is about to come or go.
+  exec::UnitAtRest at_rest(Cycles now);
+  void share_fairly(u32 simd) { simds_[simd].share_fairly(); }
+  void cut_short(Cycles now, const LaunchContexts& contexts);  // Counts its waves' time. It can then run no more.
 
  private:
   struct Arrival {
@@ -71,6 +76,8 @@ class ComputeUnit : public exec::HotObject {
   void execute(ResidentWave& wave, Cycles now);
   void resume(ResidentWave& wave, u32 position);
   bool pass(ResidentWave& wave, WaitCounter& counter);
+  void wait_for(ResidentWave& wave, const Outstanding& access, Cycles until);
+  void charge_wait(ResidentWave& wave, Cycles now);
   Cycles hold(ResidentWave& wave, stats::Stall cause, Cycles until);
   Pipe next_pipe(const ResidentWave& wave) const;
   LaunchContext& context_of(const ResidentWave& wave) const { return *(*contexts_)[wave.launch]; }

@@ -19,11 +19,6 @@ void prefetch_scalars(const exec::Wave& state) {
   memory::prefetch(&state.sgprs[isa::kExec]);
 }
 
-// By pipe. A wave that needs none is never kept waiting.
-constexpr std::array<Stall, kPipes + 1> kBusyCauses = {Stall::ValuBusy,   Stall::ValuBusy, Stall::ScalarBusy,
-                                                       Stall::ScalarBusy, Stall::LdsBusy,  Stall::VmemBusy,
-                                                       Stall::Issued};
-
 constexpr bool touches_only_its_wave(StepKind kind) {
   return kind == StepKind::Arithmetic || kind == StepKind::Branch || kind == StepKind::Wait;
 }
@@ -287,15 +282,19 @@ bool ComputeUnit::pass(ResidentWave& wave, WaitCounter& counter) {
       access.report_to = &answered_;
       return false;
     }
-    if (const Cycles held = hold(wave, access.cause, access.time); held > 0) {
-      context_of(wave).counts[access.pc].waited_for += held;
-      context_of(wave).counts[wave.last_pc].add_wait(access.pc, held);
-    }
+    wait_for(wave, access, access.time);
     counter.pop();
     memory_.release(access);
   }
   counter.end_wait();
   return true;
+}
+
+void ComputeUnit::wait_for(ResidentWave& wave, const Outstanding& access, Cycles until) {
+  if (const Cycles held = hold(wave, access.cause, until); held > 0) {
+    context_of(wave).counts[access.pc].waited_for += held;
+    context_of(wave).counts[wave.last_pc].add_wait(access.pc, held);
+  }
 }
 
 // Keeps the wave until its SIMD's first turn from `until` on. Returns the cycles charged to its last instruction.

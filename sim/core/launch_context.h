@@ -51,6 +51,7 @@ struct alignas(64) LaunchContext {
   std::optional<Datapath> datapath;
 
   u64 finished_groups = 0;
+  u64 unfinished_waves = 0;  // When the launch was cut short.
   Cycles last_wave_end = 0;
   std::vector<EndedGroup> ended_groups;  // In this quantum.
 };

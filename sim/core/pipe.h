@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
+
 #include "isa/opcode.h"
+#include "sim/stats/timing.h"
 
 namespace lanewise::core {
 
@@ -22,5 +25,10 @@ constexpr Pipe pipe_of(isa::IssueClass issue_class) {
     default: return Pipe::Valu;
   }
 }
+
+// By pipe. A wave that needs none is never kept waiting.
+inline constexpr std::array<stats::Stall, kPipes + 1> kBusyCauses = {
+    stats::Stall::ValuBusy, stats::Stall::ValuBusy, stats::Stall::ScalarBusy, stats::Stall::ScalarBusy,
+    stats::Stall::LdsBusy,  stats::Stall::VmemBusy, stats::Stall::Issued};
 
 }  // namespace lanewise::core

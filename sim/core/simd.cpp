@@ -21,6 +21,7 @@ void Simd::remove(u32 position) {
   std::ranges::for_each(last_, close_gap);
   std::ranges::for_each(priority_bits_, close_gap);
   close_gap(sleeping_);
+  if (slots_.empty()) is_fair_ = false;
 }
 
 void Simd::set_priority(u32 position, u32 priority) {

@@ -32,11 +32,16 @@ class Simd {
 
   void set_priority(u32 position, u32 priority);  // From 0, which a wave starts with, to 3.
 
+  // Sets the policy and the priorities aside until the SIMD is empty.
+  void share_fairly() { is_fair_ = true; }
+  bool is_fair() const { return is_fair_; }
+
   // Lets the policy choose among the most urgent of `waves`. That wave is then no longer ready.
   u32 grant(Pipe pipe, u64 waves) {
     u64& last = last_[static_cast<size_t>(pipe)];
-    const u32 position =
-        (waves & (waves - 1)) == 0 ? std::countr_zero(waves) : policy_->pick({most_urgent(waves), last});
+    const u32 position = (waves & (waves - 1)) == 0 ? std::countr_zero(waves)
+                         : is_fair_                 ? issue::next_after(last, waves)
+                                                    : policy_->pick({most_urgent(waves), last});
     last = bit(position);
     clear_ready(last, pipe);
     return position;
@@ -79,6 +84,7 @@ class Simd {
   std::array<u64, 2> priority_bits_ = {};  // The waves whose priority has its high bit set, and its low bit.
   exec::HotVector<Slot> slots_;
   std::unique_ptr<issue::Policy> policy_;
+  bool is_fair_ = false;
 };
 
 }  // namespace lanewise::core

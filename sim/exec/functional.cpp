@@ -7,9 +7,12 @@
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "isa/error.h"
+#include "isa/interrupt.h"
+#include "sim/exec/deadlock.h"
 #include "sim/exec/executor.h"
 #include "sim/exec/thread_pool.h"
 
@@ -19,6 +22,9 @@ namespace {
 // In wave instructions.
 constexpr u64 kWaveTurn = 4096;
 constexpr u64 kGroupTurn = 65536;
+// For both, while the groups that have started can only wait for those that have not.
+constexpr u64 kHurriedTurn = 128;
+constexpr u64 kGapBetweenLooks = 1 << 20;
 constexpr u64 kShift = 16384;  // What a thread aims to run between two visits to the shared state.
 constexpr u64 kWorthSharing = 8192;
 constexpr u64 kProgressInterval = 1 << 20;
@@ -42,6 +48,7 @@ struct Shift {
   u64 end = 0;
   std::vector<std::unique_ptr<Group>> unfinished;
   std::vector<FinishedGroup> finished;
+  bool is_hurried = false;
   u64 clock = 0;
   u64 executed = 0;
 };
@@ -83,18 +90,19 @@ class Worker {
 
   // Returns whether the group has finished. A barrier waits only for waves that have not ended.
   bool take_turn(Group& group, Shift& shift) {
-    for (const u64 end = shift.executed + kGroupTurn; shift.executed < end;) {
+    const u64 wave_turn = shift.is_hurried ? kHurriedTurn : kWaveTurn;
+    for (const u64 end = shift.executed + (shift.is_hurried ? kHurriedTurn : kGroupTurn); shift.executed < end;) {
       bool any_running = false;
       bool any_at_barrier = false;
       bool any_asleep = false;
       for (Wave& wave : group.state.waves()) {
         if (!wave.ended && !wave.at_barrier) {
-          const u64 executed = executor_.run(wave, shift.clock + shift.executed, kWaveTurn);
+          const u64 executed = executor_.run(wave, shift.clock + shift.executed, wave_turn);
           shift.executed += executed;
           group.executed[wave.index] += executed;
           const bool running = !wave.ended && !wave.at_barrier;
           any_running |= running;
-          any_asleep |= running && executed < kWaveTurn;
+          any_asleep |= running && executed < wave_turn;
         }
         any_at_barrier |= wave.at_barrier;
       }
@@ -113,27 +121,89 @@ class Worker {
   u64 position_ = 0;
 };
 
-// What the threads share: which groups have yet to start, and which are waiting for another turn.
-class Runner {
- public:
-  Runner(const Launch& launch, const FunctionalOptions& options) : launch_(launch), options_(options) {}
+GroupAtRest at_rest(const Launch& launch, Group& group) {
+  GroupAtRest view = {&group.state, launch.group_at(group.position)};
+  for (const Wave& wave : group.state.waves()) {
+    const Activity activity = wave.ended ? Activity::Ended : wave.at_barrier ? Activity::AtBarrier : Activity::Runs;
+    view.waves.push_back({activity, wave.at_barrier ? wave.pc - 1 : wave.pc});
+  }
+  return view;
+}
 
-  stats::Execution run(ThreadPool& threads) {
-    const ThreadPool::Stopwatch stopwatch(threads);
-    // The host's services need memory at rest.
-    const bool may_share = threads.size() > 1 && !launch_.request().serve_host;
-    work(true, false, may_share ? kWorthSharing : kNoLimit);
-    if (!failure_ && finished_ < launch_.group_count()) {
-      thread_count_ = threads.size();
-      ThreadPool::Loop loop = {.work = ThreadPool::Clock::duration::max()};
-      threads.run(loop, thread_count_, [&](u32 /*index*/, u32 thread) { work(thread == 0, true, kNoLimit); });
+}  // namespace
+
+// What the threads share: which groups have yet to start, and which are waiting for another turn.
+class FunctionalRun::Runner {
+ public:
+  Runner(const Launch& launch, FunctionalOptions options)
+      : launch_(launch),
+        options_(std::move(options)),
+        threads_(options_.threads ? *options_.threads : one_thread_),
+        // A look stops every thread.
+        watch_(kGapBetweenLooks * threads_.size() * threads_.size()) {}
+
+  State advance() {
+    const FloatScope float_scope;
+    const ThreadPool::Stopwatch stopwatch(threads_);
+    if (is_stuck_ && !is_interrupted() && look()) return State::Stuck;
+    run_until_look();
+    if (finished_ == launch_.group_count()) return State::Ended;
+    if (is_interrupted()) return cut_short();
+    if (is_past_limit()) {
+      fault("{}", describe(fmt::format("the run has passed sim.max_cycles, which left it {} wave instructions",
+                                       options_.max_wave_instructions)));
     }
-    if (failure_) std::rethrow_exception(failure_);
-    if (finished_ < launch_.group_count()) fault_on_limit();
-    return std::move(total_);
+    // A launch that has waited once will soon wait again.
+    if (look()) watch_.set_least_gap(kShift);
+    return State::Running;
   }
 
+  std::string describe(std::string_view cause) const {
+    const FloatScope float_scope;
+    const std::string room = fmt::format("the chip holds {} at a time{}", options_.resident_groups, options_.room);
+    return describe_launch({launch_, finished_, may_start_group() ? std::string_view() : room}, cause, resident());
+  }
+
+  stats::Execution take_execution() { return std::move(total_); }
+
  private:
+  void run_until_look() {
+    // The host's services need memory at rest.
+    const bool may_share = threads_.size() > 1 && !launch_.request().serve_host;
+    is_look_due_ = false;
+    work(true, false, may_share ? executed_ + kWorthSharing : kNoLimit);
+    if (!must_stop() && finished_ < launch_.group_count()) {
+      thread_count_ = threads_.size();
+      ThreadPool::Loop loop = {.work = ThreadPool::Clock::duration::max()};
+      threads_.run(loop, thread_count_, [&](u32 /*index*/, u32 thread) { work(thread == 0, true, kNoLimit); });
+    }
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+  std::vector<UnitAtRest> resident() const {
+    std::vector<UnitAtRest> units;
+    for (const auto& group : waiting_) units.push_back({at_rest(launch_, *group)});
+    return units;
+  }
+
+  bool look() {
+    is_hurried_ = watch_.are_stuck(resident(), executed_);
+    return is_stuck_ = is_hurried_ && !may_start_group();
+  }
+
+  State cut_short() {
+    if (options_.on_interrupt) options_.on_interrupt(describe("interrupted"));
+    for (const auto& group : waiting_) total_.waves += std::ranges::count(group->state.waves(), false, &Wave::ended);
+    return State::Ended;
+  }
+
+  u64 room() const { return std::max<u64>(options_.resident_groups, 1) - (started_ - finished_); }
+  bool may_start_group() const { return started_ < launch_.group_count() && room() > 0; }
+  bool is_past_limit() const {
+    return options_.max_wave_instructions != 0 && executed_ > options_.max_wave_instructions;
+  }
+  bool must_stop() const { return failure_ || is_look_due_ || is_past_limit() || is_interrupted(); }
+
   // Returns once there is nothing left that another thread is not running, or `enough` instructions have run in all.
   void work(bool is_caller, bool concurrent, u64 enough) {
     Worker worker(launch_, concurrent);
@@ -159,13 +229,12 @@ class Runner {
   }
 
   bool begin(Shift& shift) {
-    const u64 limit = options_.max_wave_instructions;
-    if (failure_ || (limit != 0 && executed_ > limit)) return false;
+    is_look_due_ |= !waiting_.empty() && watch_.is_due(executed_, finished_);
+    if (must_stop()) return false;
     const u64 unstarted = launch_.group_count() - started_;
-    const u64 room = std::max<u64>(options_.resident_groups, 1) - (started_ - finished_);
     const u64 wanted = kShift * shift.finished.size() / std::max<u64>(shift.executed, 1);
-    const u64 fair = std::min(unstarted, room) / (2 * thread_count_);
-    const u64 count = std::min({std::max<u64>(std::min(wanted, fair), 1), unstarted, room});
+    const u64 fair = std::min(unstarted, room()) / (2 * thread_count_);
+    const u64 count = std::min({std::max<u64>(std::min(wanted, fair), 1), unstarted, room()});
     if (count == 0 && waiting_.empty()) return false;
     if (count == 0) {
       shift.unfinished.push_back(std::move(waiting_.front()));
@@ -174,6 +243,7 @@ class Runner {
     shift.first = started_;
     shift.end = started_ += count;
     shift.finished.clear();
+    shift.is_hurried = is_hurried_;
     shift.clock = options_.first_cycle + executed_;
     shift.executed = 0;
     return true;
@@ -182,33 +252,13 @@ class Runner {
   void end(Shift& shift) {
     executed_ += shift.executed;
     finished_ += shift.finished.size();
+    if (!shift.finished.empty()) is_hurried_ = false;
     for (std::unique_ptr<Group>& group : shift.unfinished) waiting_.push_back(std::move(group));
     shift.unfinished.clear();
     if (!options_.observe_group) return;
     for (const FinishedGroup& group : shift.finished) {
       options_.observe_group(launch_.group_at(group.position), group.wave_instructions, group.longest_wave);
     }
-  }
-
-  [[noreturn]] void fault_on_limit() const {
-    fault("kernel {} did not finish within {} wave instructions; {} of its {} work-groups did{}", launch_.kernel().name,
-          options_.max_wave_instructions, finished_, launch_.group_count(), describe_waves());
-  }
-
-  std::string describe_waves() const {
-    constexpr u32 kMaxListed = 16;
-    std::string text;
-    u32 listed = 0;
-    for (const auto& group : waiting_) {
-      for (const Wave& wave : group->state.waves()) {
-        if (wave.ended) continue;
-        if (++listed > kMaxListed) return text + "\n  and more";
-        text += fmt::format("\n  {} {} {}", group->state.describe(wave),
-                            wave.at_barrier ? "waits for the rest of its group at" : "is running at",
-                            launch_.program().describe(wave.at_barrier ? wave.pc - 1 : wave.pc));
-      }
-    }
-    return text;
   }
 
   void report_progress() {
@@ -218,11 +268,17 @@ class Runner {
   }
 
   const Launch& launch_;
-  const FunctionalOptions& options_;
+  FunctionalOptions options_;
+  ThreadPool one_thread_;
+  ThreadPool& threads_;
   u32 thread_count_ = 1;
+  bool is_stuck_ = false;
 
   std::mutex mutex_;  // For what follows.
   std::deque<std::unique_ptr<Group>> waiting_;
+  DeadlockWatch watch_;
+  bool is_look_due_ = false;
+  bool is_hurried_ = false;
   u64 started_ = 0;
   u64 finished_ = 0;
   u64 executed_ = 0;
@@ -232,12 +288,25 @@ class Runner {
   u64 failed_position_ = 0;
 };
 
-}  // namespace
+FunctionalRun::FunctionalRun(const Launch& launch, FunctionalOptions options)
+    : runner_(std::make_unique<Runner>(launch, std::move(options))) {}
+
+FunctionalRun::~FunctionalRun() = default;
+
+FunctionalRun::State FunctionalRun::advance() { return runner_->advance(); }
+
+std::string FunctionalRun::deadlock() const { return runner_->describe(kDeadlock); }
+
+stats::Execution FunctionalRun::take_execution() { return runner_->take_execution(); }
 
 stats::Execution run_functional(const Launch& launch, const FunctionalOptions& options) {
-  const FloatScope float_scope;
-  ThreadPool one_thread;
-  return Runner(launch, options).run(options.threads ? *options.threads : one_thread);
+  FunctionalRun run(launch, options);
+  for (FunctionalRun::State state; (state = run.advance()) != FunctionalRun::State::Ended;) {
+    if (state != FunctionalRun::State::Stuck) continue;
+    if (!options.on_deadlock) fault("{}", run.deadlock());
+    options.on_deadlock(run.deadlock());
+  }
+  return run.take_execution();
 }
 
 }  // namespace lanewise::exec

@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "sim/exec/executor.h"
+#include "sim/exec/thread_name.h"
 
 namespace lanewise::exec {
 namespace {
@@ -156,6 +157,7 @@ class ThreadPool::Crew {
   }
 
   void serve(u32 index) {
+    name_own_thread();
     const FloatScope float_scope;
     ++awake_;
     while (true) {

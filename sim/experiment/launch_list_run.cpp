@@ -26,9 +26,9 @@ decltype(auto) blaming(const std::string& place, const Action& action) {
   try {
     return action();
   } catch (const Error& error) {
-    const bool is_fault = error.kind() == Error::Kind::Fault;
-    throw Error(error.kind(),
-                is_fault ? fmt::format("{} (from {})", error.what(), place) : place + ": " + error.what());
+    std::string message = error.what();
+    if (error.kind() != Error::Kind::Fault) throw Error(error.kind(), place + ": " + message);
+    throw Error(error.kind(), message.insert(std::min(message.find('\n'), message.size()), " (from " + place + ")"));
   }
 }
 

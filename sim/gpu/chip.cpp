@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "isa/error.h"
+#include "isa/interrupt.h"
 
 namespace lanewise::gpu {
 namespace {
 
 constexpr size_t kStepsPerProgress = 4096;
-constexpr size_t kWavesDescribed = 8;
 
 }  // namespace
 
@@ -18,6 +18,7 @@ Chip::Chip(const sc_core::sc_module_name& name, const config::Machine& machine, 
     : sc_module(name),
       options_(options),
       threads_(*options.threads),
+      target_(config::target_of(machine)),
       reverse_(machine.stepping.reverse_units),
       quantum_cycles_(machine.stepping.quantum_cycles ? machine.stepping.quantum_cycles
                                                       : config::longest_quantum(machine)),
@@ -42,8 +43,12 @@ void Chip::add(std::unique_ptr<RunningLaunch> launch) {
 
 std::vector<Finished> Chip::run(Cycles until) {
   until_ = until;
-  if (plan_quantum()) sc_core::sc_start();
+  if (!is_interrupted()) {
+    if (is_stuck_ && until == kNever && look_for_deadlock()) return {};
+    if (plan_quantum()) sc_core::sc_start();
+  }
   if (failure_) std::rethrow_exception(failure_);
+  if (is_interrupted()) cut_short();
   return std::exchange(ended_, {});
 }
 
@@ -56,7 +61,9 @@ void Chip::step() {
     serve_memory();
     report_progress();
     end_launches();
-    if (ended_.empty() && plan_quantum()) return;
+    const bool stops =
+        !ended_.empty() || is_interrupted() || (is_look_due() && look_for_deadlock() && until_ == kNever);
+    if (!stops && plan_quantum()) return;
   } catch (...) {
     failure_ = std::current_exception();
   }
@@ -66,11 +73,7 @@ void Chip::step() {
 bool Chip::plan_quantum() {
   Cycles next = kNever;
   for (const auto& xcd : xcds_) next = std::min(next, xcd->next_event());
-  if (next == kNever && !running_.empty()) {
-    const RunningLaunch& stuck = *running_.front();
-    fault("kernel {}: deadlock after {} cycles{}", stuck.launch().kernel().name, quantum_.end - stuck.start,
-          describe_waves(stuck));
-  }
+  if (next == kNever && !running_.empty()) fault("{}", describe(exec::kDeadlock));
   if (!queued_.empty() && running_.size() < memory::kLaunchSlots) next = std::min(next, queued_.front()->start);
   if (!running_.empty()) next = std::max(next, quantum_.end);
   if (next >= until_) return false;
@@ -144,6 +147,7 @@ void Chip::serve_memory() {
 
 void Chip::report_progress() {
   for (const auto& launch : running_) launch->report_groups();
+  watched_steps_ += awake_clusters_.size();
   steps_since_progress_ += awake_clusters_.size();
   if (steps_since_progress_ < kStepsPerProgress || !options_.progress) return;
   steps_since_progress_ = 0;
@@ -152,13 +156,16 @@ void Chip::report_progress() {
 }
 
 void Chip::end_launches() {
-  for (std::unique_ptr<RunningLaunch>& launch : running_) {
-    if (launch->finished_groups() < launch->launch().group_count()) continue;
-    end_launch(*launch);
-    launch.reset();
+  const auto has_ended = [](const auto& launch) { return launch->finished_groups() == launch->launch().group_count(); };
+  for (const auto& launch : running_) {
+    if (has_ended(launch)) end_launch(*launch);
   }
   if (ended_.empty()) return;
-  std::erase(running_, nullptr);
+  std::erase_if(running_, has_ended);
+  watch_ = exec::DeadlockWatch(kGapBetweenLooks);
+  watched_steps_ = 0;
+  is_stuck_ = false;
+  deadlock_.reset();
   // Those that have waited for a slot.
   for (size_t i = 0; i < queued_.size() && queued_[i]->start < quantum_.end; ++i) queued_[i]->start = quantum_.end;
 }
@@ -188,21 +195,6 @@ void Chip::take_census(RunningLaunch& launch, Cycles now) {
   std::vector<exec::Pc> pcs;
   for (const std::vector<exec::Pc>& some : by_xcd) pcs.insert(pcs.end(), some.begin(), some.end());
   while (is_due()) timing.census.add(pcs);
-}
-
-void Chip::check_limit(const RunningLaunch& launch, Cycles now) const {
-  if (now <= launch.start || now - launch.start <= launch.most_cycles) return;
-  fault("kernel {}: the run has passed sim.max_cycles ({}), with {} of {} work-groups finished{}",
-        launch.launch().kernel().name, options_.max_cycles, launch.finished_groups(), launch.launch().group_count(),
-        describe_waves(launch));
-}
-
-std::string Chip::describe_waves(const RunningLaunch& launch) const {
-  std::vector<std::string> lines;
-  for (const auto& xcd : xcds_) xcd->describe_waves(launch.placed.slot, lines, kWavesDescribed);
-  std::string text;
-  for (const std::string& line : lines) text += "\n  " + line;
-  return text;
 }
 
 }  // namespace lanewise::gpu

@@ -6,9 +6,13 @@
 
 #include <exception>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
+#include "sim/exec/deadlock.h"
 #include "sim/exec/thread_pool.h"
 #include "sim/gpu/gpu.h"
 #include "sim/gpu/running_launch.h"
@@ -27,15 +31,19 @@ class Chip final : public sc_core::sc_module {
   void add(std::unique_ptr<RunningLaunch> launch);
   bool is_idle() const { return queued_.empty() && running_.empty(); }
 
-  // Runs the quanta that begin before `until`, but stops after one in which launches end, and returns those. A chip
-  // that has thrown is of no more use.
+  // Runs the quanta that begin before `until`, but stops after one in which launches end, and returns those. If
+  // `until` is kNever it stops at a deadlock too. A chip that has thrown, or been cut short, is of no more use.
   std::vector<Finished> run(Cycles until);
+  std::optional<std::string> take_deadlock() { return std::exchange(deadlock_, {}); }
+  bool is_cut_short() const { return is_cut_short_; }
 
   memory::Fabric& fabric() { return *fabric_; }
   memory::MemoryModel& memory_model() { return *memory_; }
 
  private:
   using Loop = exec::ThreadPool::Loop;
+
+  static constexpr u64 kGapBetweenLooks = 1 << 18;
 
   void step();
   bool plan_quantum();  // Returns whether there is one to run.
@@ -48,11 +56,20 @@ class Chip final : public sc_core::sc_module {
   void end_launch(RunningLaunch& launch);
   void take_census(RunningLaunch& launch, Cycles now);
   void report_progress();
+
+  // In unfinished.cpp.
+  std::vector<core::ComputeUnit*> units() const;
+  std::vector<exec::UnitAtRest> at_rest() const;
+  bool may_start_groups() const;
+  bool is_look_due();
+  bool look_for_deadlock();
+  std::string describe(std::string_view cause, const RunningLaunch* only = nullptr) const;
   void check_limit(const RunningLaunch& launch, Cycles now) const;
-  std::string describe_waves(const RunningLaunch& launch) const;
+  void cut_short();
 
   const GpuOptions& options_;
   exec::ThreadPool& threads_;
+  isa::Target target_;
   bool reverse_;
   u32 quantum_cycles_;
   sc_core::sc_time period_;
@@ -68,6 +85,11 @@ class Chip final : public sc_core::sc_module {
   u32 taken_slots_ = 0;  // A bit for each.
   Cycles until_ = 0;
   size_t steps_since_progress_ = 0;
+  u64 watched_steps_ = 0;  // Of clusters, since a launch last ended.
+  exec::DeadlockWatch watch_{kGapBetweenLooks};
+  std::optional<std::string> deadlock_;
+  bool is_stuck_ = false;
+  bool is_cut_short_ = false;
 
   Quantum quantum_;
   std::vector<Xcd*> awake_xcds_;

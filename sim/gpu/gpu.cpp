@@ -54,6 +54,8 @@ class Simulation {
 
   void add(std::unique_ptr<RunningLaunch> launch) { chip_->add(std::move(launch)); }
   bool is_idle() const { return chip_->is_idle(); }
+  bool is_cut_short() const { return chip_->is_cut_short(); }
+  std::optional<std::string> take_deadlock() { return chip_->take_deadlock(); }
 
   std::vector<Finished> run(Cycles until) {
     const CurrentContext current(context_.get());
@@ -108,6 +110,7 @@ struct Gpu::State {
     while (built && !built->is_idle()) {
       std::vector<Finished> ended = built->run(std::min(until, next_end()));
       if (ended.empty()) return;
+      if (built->is_cut_short()) built.reset();
       for (Finished& finished : ended) end_launch(std::move(finished));
     }
   }
@@ -136,6 +139,14 @@ struct Gpu::State {
       simulation().pass_through_caches(*ending.transfer);
     }
     return std::move(ending.finished);
+  }
+
+  void wait_for_host(const std::string& report) try {
+    if (!options.on_deadlock) fault("{}", report);
+    options.on_deadlock(report);
+  } catch (...) {
+    drop_everything();
+    throw;
   }
 
   void drop_everything() {
@@ -215,12 +226,24 @@ Finished Gpu::wait(Ticket ticket) {
     unreported.erase(early);
     return finished;
   }
-  while (std::optional<Finished> finished = state_->finish_next(kNever)) {
-    if (finished->ticket == ticket) return std::move(*finished);
-    unreported.push_back(std::move(*finished));
+  while (true) {
+    std::optional<Finished> finished = state_->finish_next(kNever);
+    if (finished && finished->ticket == ticket) return std::move(*finished);
+    if (finished) {
+      unreported.push_back(std::move(*finished));
+    } else if (const std::optional<std::string> report = take_deadlock()) {
+      state_->wait_for_host(*report);
+    } else {
+      internal_error("operation {} is not in flight", ticket);
+    }
   }
-  internal_error("operation {} is not in flight", ticket);
 }
+
+std::optional<std::string> Gpu::take_deadlock() {
+  return state_->built ? state_->built->take_deadlock() : std::nullopt;
+}
+
+void Gpu::drop_all() { state_->drop_everything(); }
 
 stats::Execution Gpu::run(const exec::Launch& launch, stats::Timing& timing) {
   return wait(start(launch, timing)).execution;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "sim/config/machine.h"
 #include "sim/exec/launch.h"
@@ -42,6 +43,12 @@ struct GpuOptions {
   // Null for the calling thread alone. Results are the same either way, and the functions above are called only on the
   // calling thread.
   exec::ThreadPool* threads = nullptr;
+
+  // Gets the report of a deadlock in wait(), and returns if the host may have changed memory. Without it that is a
+  // fault.
+  std::function<void(const std::string& report)> on_deadlock;
+  // An interrupt ends every launch early, with the counts so far. This hears where their waves were.
+  std::function<void(const std::string& report)> on_interrupt;
 };
 
 // Any thread may use a Gpu, one at a time. Several may exist at once. An error in a running launch drops every
@@ -65,9 +72,11 @@ class Gpu {
   Ticket start_event(Cycles earliest = 0);  // Its `end` is the time stamp.
 
   // Moves now() to the end of the next operation to finish, and reports it. Returns nothing if none ends by `until`,
-  // which then becomes now() unless it is kNever.
+  // which then becomes now() unless it is kNever. So it also returns nothing while all waves are stuck.
   std::optional<Finished> advance(Cycles until = kNever);
-  Finished wait(Ticket ticket);  // Others that finish meanwhile are kept for advance().
+  std::optional<std::string> take_deadlock();  // The report, if they were found so since the last call.
+  void drop_all();                             // As after an error.
+  Finished wait(Ticket ticket);                // Others that finish meanwhile are kept for advance().
 
   // Each of these starts an operation and waits for it.
   stats::Execution run(const exec::Launch& launch, stats::Timing& timing);

@@ -84,9 +84,9 @@ void Xcd::list_wave_pcs(core::LaunchSlot launch, std::vector<exec::Pc>& pcs) con
   }
 }
 
-void Xcd::describe_waves(core::LaunchSlot launch, std::vector<std::string>& lines, size_t most) const {
+void Xcd::list_units(std::vector<core::ComputeUnit*>& units) const {
   for (const auto& cluster : std::span(clusters_).first(built_clusters_)) {
-    for (const auto& unit : cluster->part->units()) unit->describe_waves(launch, lines, most);
+    for (const auto& unit : cluster->part->units()) units.push_back(unit.get());
   }
 }
 

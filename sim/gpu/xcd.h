@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
 #include <systemc>
 #include <vector>
 
@@ -45,7 +44,8 @@ class Xcd final : public sc_core::sc_module {
   memory::L2Cache& l2() { return l2_.part; }
   void plan();
 
-  void describe_waves(core::LaunchSlot launch, std::vector<std::string>& lines, size_t most) const;
+  bool may_dispatch() const { return next_dispatch_ != kNever; }
+  void list_units(std::vector<core::ComputeUnit*>& units) const;
   void list_wave_pcs(core::LaunchSlot launch, std::vector<exec::Pc>& pcs) const;
 
  private:

@@ -227,6 +227,7 @@ stats::Result read_result(const Json& json) {
   if (json.contains("left_out")) left_out_fields(result.left_out.emplace(), read);
   for (const Json& kernel : json.at("kernels")) result.kernels.push_back(read_kernel(kernel));
   if (json.at("host").contains("serial_share")) read("/host/serial_share", result.host.serial_share);
+  if (json.contains("partial")) read("/partial", result.partial);
   if (json.contains("sources")) ProfileReader{json}("sources", result.sources);
   if (json.contains("intervals_us")) ProfileReader{json}("intervals_us", result.intervals_us);
   return result;
@@ -239,6 +240,7 @@ std::string to_json(const stats::Result& result, const config::Config& config, F
   const Writer write{json};
   write("/schema", std::string(kResultSchema));
   write("/verified", result.verified ? Json(*result.verified) : Json());
+  if (fields == Fields::All) write("/partial", result.partial);
   if (fields == Fields::All) measured_result_fields(result, write);
   if (fields == Fields::All) write("/host/serial_share", result.host.serial_share);
   if (result.sampling) sampling_fields(*result.sampling, write);

@@ -76,6 +76,7 @@ class RunReport {
   }
 
   std::string verdict() const {
+    if (result_.partial) return "PARTIAL, as it was interrupted";
     if (!result_.verified) return "result not checked";
     return *result_.verified ? "result verified" : "WRONG RESULT";
   }

@@ -21,7 +21,7 @@ constexpr u32 kLaunchProcess = 1;
 constexpr u32 kFirstUnitProcess = 2;
 constexpr u32 kNarrowestWave = 8;
 constexpr u32 kThreadsPerSlot = 1 + isa::kMaxGroupSize / kNarrowestWave;
-constexpr u64 kReservedBytes = 512;  // For the two marks of a full trace, and the end.
+constexpr u64 kReservedBytes = 512;  // For the marks of a full and of a partial trace, and the end.
 constexpr std::string_view kEnd = "\n]\n";
 
 std::string naming(std::string_view what, u32 process, u32 thread, std::string_view name) {
@@ -35,8 +35,10 @@ std::string microseconds(u64 nanoseconds) { return fmt::format("{}.{:03}", nanos
 
 }  // namespace
 
-TraceWriter::TraceWriter(std::string path, TraceFilter filter, u64 limit_bytes, const config::Chip& chip)
+TraceWriter::TraceWriter(std::string path, TraceFilter filter, u64 limit_bytes, const config::Chip& chip,
+                         std::string name)
     : path_(std::move(path)),
+      name_(name.empty() ? path_ : std::move(name)),
       filter_(std::move(filter)),
       limit_bytes_(limit_bytes),
       chip_(chip),
@@ -144,7 +146,7 @@ bool TraceWriter::add_within(u64 limit_bytes, const std::string& events, Cycles 
                   what, kLaunchProcess, microseconds(nanoseconds(time))));
   std::fputs(fmt::format("lanewise: {}: the trace has reached its limit of {} and leaves out later {}; see "
                          "--trace-filter and --trace-limit\n",
-                         path_, config::exact_size(limit_bytes_), what)
+                         name_, config::exact_size(limit_bytes_), what)
                  .c_str(),
              stderr);
   return false;
@@ -160,13 +162,25 @@ void TraceWriter::flush() {
   check(std::fflush(file_.get()) == 0);
 }
 
+void TraceWriter::mark_partial(Cycles time) {
+  open();
+  if (!std::exchange(is_partial_, true)) {
+    write(fmt::format(
+        ",\n"
+        R"({{"ph":"i","s":"g","name":"partial: the run did not finish","cat":"partial","pid":{0},"tid":{0},)"
+        R"("ts":{1},"args":{{"partial":true}}}})",
+        kLaunchProcess, microseconds(nanoseconds(time))));
+  }
+  flush();
+}
+
 void TraceWriter::write(std::string_view text) {
   check(std::fwrite(text.data(), 1, text.size(), file_.get()) == text.size());
   written_bytes_ += text.size();
 }
 
 void TraceWriter::check(bool succeeded) const {
-  if (!succeeded) bad_input("{}: cannot write: {}", path_, std::strerror(errno));
+  if (!succeeded) bad_input("{}: cannot write: {}", name_, std::strerror(errno));
 }
 
 }  // namespace lanewise::report

@@ -19,8 +19,8 @@ inline constexpr std::string_view kTraceSchema = "lanewise.trace/1";
 
 class TraceWriter {
  public:
-  // Leaves the file alone until there is something to write.
-  TraceWriter(std::string path, TraceFilter filter, u64 limit_bytes, const config::Chip& chip);
+  // Leaves the file alone until there is something to write. Messages call it `name`, if that is given.
+  TraceWriter(std::string path, TraceFilter filter, u64 limit_bytes, const config::Chip& chip, std::string name = {});
 
   // Says which launch the next calls are about. Launches that overlap take turns at this.
   void begin_launch(std::string_view kernel, u64 number);
@@ -29,6 +29,7 @@ class TraceWriter {
 
   // Leaves a whole JSON document, which later events extend. A program may end at any moment between two launches.
   void flush();
+  void mark_partial(Cycles time);  // The run did not finish. It flushes too.
 
  private:
   // The threads for one resident work-group: its own, then one for each wave.
@@ -49,6 +50,7 @@ class TraceWriter {
   void check(bool succeeded) const;
 
   std::string path_;
+  std::string name_;
   TraceFilter filter_;
   u64 limit_bytes_;
   config::Chip chip_;
@@ -56,6 +58,7 @@ class TraceWriter {
   u64 written_bytes_ = 0;
   bool groups_fit_ = true;
   bool launches_fit_ = true;
+  bool is_partial_ = false;
 
   std::string kernel_;  // Escaped for JSON.
   u64 launch_ = 0;

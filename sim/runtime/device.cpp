@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "isa/error.h"
+#include "isa/output_file.h"
 #include "sim/runtime/compiler.h"
 #include "sim/runtime/device_state.h"
 #include "sim/runtime/launch_request.h"
@@ -73,6 +74,8 @@ std::unique_ptr<ServedLaunch> Device::State::prepare(const Module& module, const
 }
 
 Device::Device(const config::Config& config, const RunOptions& options) {
+  if (const std::filesystem::path folder = config.sim.dump_buffers; !folder.empty())
+    check_writable(folder / "buffer-0.bin");
   f64 seconds = 0;
   {
     const HostWork work(seconds);
@@ -82,6 +85,8 @@ Device::Device(const config::Config& config, const RunOptions& options) {
 }
 
 Device::~Device() = default;
+
+void Device::set_host(Host host) { state_->runner.host_wait().set_host(std::move(host)); }
 
 const Module& Device::load_file(const std::filesystem::path& file) { return state_->load({.path = file.string()}); }
 
@@ -152,6 +157,8 @@ void Device::run_until_done_or_gated(WorkId id) {
   const HostWork work(state_->host.simulation_seconds);
   state_->queue.run_until_done_or_gated(id);
 }
+
+void Device::fault_if_stuck() { state_->queue.fault_if_stuck(); }
 
 void Device::poll() {
   const HostWork work(state_->host.simulation_seconds);

@@ -86,10 +86,19 @@ struct Work {
   std::function<void()> on_end;  // A transfer moves its bytes here.
 };
 
+// What a device whose waves are all stuck needs of the program that it is part of. Each member may be empty.
+struct Host {
+  std::function<void(const std::function<void()>& wait)> step_aside;  // Lets other threads use the device meanwhile.
+  std::function<void()> publish_writes;                               // Brings what the host wrote into device memory.
+  std::string limitation;  // Ends the report of a deadlock during which other threads could not use the device.
+};
+
 class Device {
  public:
   Device(const config::Config& config, const RunOptions& options);
   ~Device();
+
+  void set_host(Host host);
 
   // Takes .cl, .hip, .ll, .bc, .s or .hsaco, and compiles it under this device's configuration.
   const Module& load_file(const std::filesystem::path& file);
@@ -132,15 +141,17 @@ class Device {
   void note_interval(f64 seconds);  // The program has asked for this time between two events.
 
   // Queued work runs only inside the calls below, so its order and timing depend on nothing but the order of the calls.
-  // All that is ready runs at once, unless the run is functional or sampled.
+  // All that is ready runs at once, unless the run is functional or sampled. Waiting for waves that neither other
+  // work nor another thread can release is a fault.
   WorkId queue(Work work);
   bool overlaps_work() const;
   bool is_done(WorkId id) const;
   bool is_idle() const;
   void wait(WorkId id);
   void wait_for_all();
-  void run_until_done_or_gated(WorkId id);
-  void poll();       // Runs for the time that a host takes to ask whether work is done.
+  void run_until_done_or_gated(WorkId id);  // Or until all waves are stuck.
+  void fault_if_stuck();                    // For when the host will do no more.
+  void poll();                              // Runs for the time that a host takes to ask whether work is done.
   void wake_host();  // After a wait that the program asked for: runs for the time that the host takes to go on.
 
   // With sim.dump_buffers set, a buffer goes to a file when it is freed. This writes those that are still allocated.

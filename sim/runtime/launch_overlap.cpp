@@ -18,16 +18,10 @@ std::optional<gpu::Finished> LaunchRunner::advance(Cycles until) {
     running_ = oldest.log;
     running_groups_ = oldest.launch->group_count();
   }
-  try {
-    const auto erase_line = llvm::make_scope_exit([&] { progress_.clear(); });
-    std::optional<gpu::Finished> finished = gpu_->advance(until);
-    if (finished && started_.contains(finished->ticket)) finish(started_.extract(finished->ticket).mapped(), *finished);
-    return finished;
-  } catch (...) {
-    started_.clear();
-    if (trace_) trace_->flush();
-    throw;
-  }
+  const auto erase_line = llvm::make_scope_exit([&] { progress_.clear(); });
+  std::optional<gpu::Finished> finished = gpu_->advance(until);
+  if (finished && started_.contains(finished->ticket)) finish(started_.extract(finished->ticket).mapped(), *finished);
+  return finished;
 }
 
 void LaunchRunner::finish(const Started& started, const gpu::Finished& finished) {

@@ -3,6 +3,8 @@
 
 #include <map>
 #include <optional>
+#include <string>
+#include <utility>
 
 #include "sim/config/config.h"
 #include "sim/exec/functional.h"
@@ -11,6 +13,7 @@
 #include "sim/gpu/gpu.h"
 #include "sim/report/progress.h"
 #include "sim/report/trace.h"
+#include "sim/runtime/host_wait.h"
 #include "sim/runtime/launch_log.h"
 #include "sim/runtime/run_options.h"
 #include "sim/sampling/launch_choice.h"
@@ -29,8 +32,19 @@ class LaunchRunner {
   gpu::Ticket start(const exec::Launch& launch);
   std::optional<gpu::Finished> advance(Cycles until);
 
-  // Runs a launch that has the chip to itself, to its end.
-  void run(const exec::Launch& launch);
+  // Runs a launch that has the chip to itself, and returns whether it has ended. In a functional run it is set aside if
+  // it is stuck, and takes turns with any that have been.
+  using State = exec::FunctionalRun::State;
+  bool run(const exec::Launch& launch);
+  State resume(const exec::Launch& launch);
+
+  // The report, if all launches have just been found stuck.
+  std::optional<std::string> take_deadlock();
+  HostWait& host_wait() { return host_wait_; }
+
+  // After is_interrupted(): logs what the launches have done, and throws Interrupted.
+  [[noreturn]] void stop();
+  void drop_all();  // After an error.
 
   // Launches that are not timed whole must take turns.
   bool can_overlap() const { return gpu_ && !sampler_ && !choice_; }
@@ -50,6 +64,16 @@ class LaunchRunner {
     KernelLog* log = nullptr;
   };
 
+  struct SetAside {
+    SetAside(const exec::Launch& launch, KernelLog& log, exec::FunctionalOptions options)
+        : launch(launch), log(log), run(launch, std::move(options)) {}
+
+    const exec::Launch& launch;
+    KernelLog& log;
+    exec::FunctionalRun run;
+  };
+
+  void note_interrupt(const std::string& report);
   void finish(const Started& started, const gpu::Finished& finished);
   void trace_group(const stats::GroupSpan& group);
 
@@ -60,6 +84,9 @@ class LaunchRunner {
   KernelLog* running_ = nullptr;
   u64 running_groups_ = 0;
   std::map<gpu::Ticket, Started> started_;
+  std::map<u64, SetAside> set_aside_;  // By dispatch id.
+  HostWait host_wait_;
+  std::string interrupted_waves_;
   std::optional<report::TraceWriter> trace_;
   std::optional<gpu::Gpu> gpu_;
   std::optional<sampling::Sampler> sampler_;

@@ -9,10 +9,12 @@
 #include "isa/error.h"
 #include "isa/input_file.h"
 #include "isa/input_limits.h"
+#include "isa/interrupt.h"
 #include "isa/process.h"
 #include "isa/resources.h"
 #include "sim/runtime/cache.h"
 #include "sim/runtime/dependencies.h"
+#include "sim/runtime/device.h"
 #include "sim/runtime/fat_binary.h"
 #include "sim/runtime/hip_libraries.h"
 #include "sim/runtime/hip_source.h"
@@ -68,6 +70,7 @@ ProgramRun outcome(const Program& program, const ProcessResult& process, const R
   ProgramRun run{.status = process.status, .exit_status = process.succeeded() ? 0 : 1};
   if (const std::optional<int> failure = folder.failure_status()) {
     run.exit_status = *failure;
+    if (folder.claimed()) run.result = folder.result();
   } else if (process.signal != 0) {
     say(program,
         fmt::format("the host program was ended by signal {} ({})", process.signal, strsignal(process.signal)));
@@ -86,6 +89,17 @@ ProgramRun outcome(const Program& program, const ProcessResult& process, const R
     }
     run.exit_status = process.succeeded() || process.status == 2 ? 2 : 1;
   }
+  return run;
+}
+
+// However the program then ended, it may have done so early.
+ProgramRun interrupted_outcome(const Program& program, const RunFolder& folder, const config::Config& config,
+                               const RunOptions& options) {
+  folder.await_claimant();
+  ProgramRun run{.status = kInterruptedStatus, .exit_status = kInterruptedStatus};
+  run.result = folder.claimed() ? folder.result() : Device(config, options).result();
+  if (run.result) run.result->partial = true;
+  if (!run.result) say(program, "it was interrupted, and ended without a result");
   return run;
 }
 
@@ -108,7 +122,9 @@ ProgramRun run_program(const Program& program, const config::Config& config, con
   const RunFolder folder(temporary.path());
   folder.write_request(config, options);
   std::fflush(nullptr);
-  return outcome(program, run_process(command), folder);
+  defer_interrupts(folder.interrupt_marker());
+  const ProcessResult process = run_process(command);
+  return is_interrupted() ? interrupted_outcome(program, folder, config, options) : outcome(program, process, folder);
 }
 
 }  // namespace lanewise::runtime

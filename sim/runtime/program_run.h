@@ -27,7 +27,7 @@ struct ProgramRun {
   // then already on stderr. `verified` is left empty, as only the caller knows whether the program checks itself.
   std::optional<stats::Result> result;
 
-  int exit_status = 0;  // For `lanewise run`: 0 fine, 1 failed program or kernel fault, 2 bad input.
+  int exit_status = 0;  // For `lanewise run`: 0 fine, 1 failed program or kernel fault, 2 bad input, 130 interrupted.
 };
 
 // The program shares our standard streams. Throws if it cannot be built or started.

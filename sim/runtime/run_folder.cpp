@@ -1,7 +1,13 @@
 #include "sim/runtime/run_folder.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <array>
+#include <cerrno>
 #include <cstdlib>
+#include <cstring>
+#include <tuple>
 
 #include "isa/error.h"
 #include "isa/resources.h"
@@ -15,7 +21,8 @@ namespace fs = std::filesystem;
 constexpr std::string_view kConfig = "config.yaml";
 constexpr std::string_view kClaim = "claimed";
 constexpr std::string_view kResult = "result.json";
-constexpr std::string_view kFailure = "failure";
+constexpr std::string_view kFailure = "failure";  // With the status in its name, which a full disk allows.
+constexpr std::string_view kInterrupt = "interrupted";
 constexpr std::string_view kTrace = "trace";
 constexpr std::string_view kTimeOnly = "time_only";
 
@@ -37,10 +44,20 @@ void RunFolder::write_request(const config::Config& config, const RunOptions& op
   if (options.trace.path.empty()) return;
   write_file(path_ / kTrace / "path", options.trace.path);
   write_file(path_ / kTrace / "filter", options.trace.filter);
+  write_file(path_ / kTrace / "name", options.trace.name);
   write_file(path_ / kTrace / "limit", std::to_string(options.trace.limit_bytes));
 }
 
+fs::path RunFolder::interrupt_marker() const { return path_ / kInterrupt; }
+
 bool RunFolder::claimed() const { return fs::exists(path_ / kClaim); }
+
+void RunFolder::await_claimant() const {
+  const int claim = open((path_ / kClaim).c_str(), O_RDWR | O_CLOEXEC);
+  if (claim < 0) return;
+  std::ignore = lockf(claim, F_LOCK, 0);
+  close(claim);
+}
 
 std::optional<stats::Result> RunFolder::result() const {
   if (!fs::exists(path_ / kResult)) return std::nullopt;
@@ -48,8 +65,10 @@ std::optional<stats::Result> RunFolder::result() const {
 }
 
 std::optional<int> RunFolder::failure_status() const {
-  if (!fs::exists(path_ / kFailure)) return std::nullopt;
-  return std::stoi(read_file(path_ / kFailure));
+  for (const int status : {1, 2}) {
+    if (fs::exists(path_ / fmt::format("{}{}", kFailure, status))) return status;
+  }
+  return std::nullopt;
 }
 
 std::optional<RunFolder> RunFolder::from_environment() {
@@ -66,15 +85,21 @@ RunOptions RunFolder::options() const {
   for (const auto& [name, field] : kOptions) options.*field = fs::exists(path_ / name);
   if (fs::exists(path_ / kTimeOnly)) options.time_only = read_file(path_ / kTimeOnly);
   if (const fs::path trace = path_ / kTrace; fs::exists(trace)) {
-    options.trace = {read_file(trace / "path"), read_file(trace / "filter"), std::stoull(read_file(trace / "limit"))};
+    options.trace = {read_file(trace / "path"), read_file(trace / "filter"), std::stoull(read_file(trace / "limit")),
+                     read_file(trace / "name")};
   }
   return options;
 }
 
 void RunFolder::claim() const {
-  std::error_code error;
-  if (fs::create_directory(path_ / kClaim, error)) return;
-  if (error) bad_input("{}: cannot write: {}", path_.string(), error.message());
+  // The lock lasts as long as this process, and its children do not inherit it.
+  if (const int claim = open((path_ / kClaim).c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+      claim >= 0) {
+    std::ignore = lockf(claim, F_LOCK, 0);
+    fs::remove(path_ / kResult);  // That of a process that only asked about the GPU.
+    return;
+  }
+  if (errno != EEXIST) bad_input("{}: cannot write: {}", path_.string(), std::strerror(errno));
   bad_input(
       "a second process of this run uses the GPU, or one uses both HIP and OpenCL; give each its own `lanewise run`");
 }
@@ -83,6 +108,8 @@ void RunFolder::write_result(const stats::Result& result, const config::Config& 
   write_file(path_ / kResult, report::to_json(result, config));
 }
 
-void RunFolder::write_failure(int exit_status) const { write_file(path_ / kFailure, std::to_string(exit_status)); }
+void RunFolder::write_failure(int exit_status) const {
+  write_file(path_ / fmt::format("{}{}", kFailure, exit_status), "");
+}
 
 }  // namespace lanewise::runtime

@@ -19,7 +19,9 @@ class RunFolder {
 
   // The starter's side.
   void write_request(const config::Config& config, const RunOptions& options) const;
+  std::filesystem::path interrupt_marker() const;  // Once it exists, the program should report what it has and end.
   bool claimed() const;
+  void await_claimant() const;  // It may be a descendant of the program, which has ended already.
   std::optional<stats::Result> result() const;
   std::optional<int> failure_status() const;
 

@@ -11,6 +11,7 @@ struct TraceRequest {
   std::string path;    // Absolute, as a program may change its folder. Empty for no trace.
   std::string filter;  // For report::parse_trace_filter.
   u64 limit_bytes = 0;
+  std::string name;  // For messages, if `path` is only a draft.
 };
 
 struct RunOptions {

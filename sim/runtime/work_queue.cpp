@@ -1,9 +1,12 @@
 #include "sim/runtime/work_queue.h"
 
+#include <llvm/ADT/ScopeExit.h>
+
 #include <optional>
 #include <string>
 
 #include "isa/error.h"
+#include "isa/interrupt.h"
 
 namespace lanewise::runtime {
 
@@ -22,11 +25,37 @@ WorkId WorkQueue::add(Work work) {
 }
 
 void WorkQueue::wait(WorkId id) {
-  while (!is_done(id)) step(kNever);
+  wait_until([&] { return is_done(id); });
 }
 
 void WorkQueue::wait_for_all() {
-  while (!is_empty()) step(kNever);
+  wait_until([&] { return is_empty(); });
+}
+
+void WorkQueue::wait_until(llvm::function_ref<bool()> is_over) {
+  HostWait& host = runner_.host_wait();
+  bool has_waited = false;
+  const auto end_waiting = llvm::make_scope_exit([&] {
+    if (has_waited) host.end_waiting();
+  });
+  while (!is_over()) {
+    if (step(kNever)) continue;
+    dropping_all_on_error([&] {
+      const std::optional<std::string> report = runner_.take_deadlock();
+      if (!report) return false;
+      has_waited = true;
+      host.begin_waiting();
+      host.wait(*report, HostWait::Calls::Allowed);
+      return true;
+    });
+  }
+}
+
+void WorkQueue::fault_if_stuck() {
+  dropping_all_on_error([&] {
+    if (const std::optional<std::string> report = runner_.take_deadlock()) fault("{}", *report);
+    return true;
+  });
 }
 
 void WorkQueue::run_until_done_or_gated(WorkId id) {
@@ -38,13 +67,25 @@ void WorkQueue::run_for(Cycles cycles) {
   const Cycles until = runner_.can_overlap() ? runner_.gpu()->now() + cycles : kNever;
   while (step(until)) {
   }
+  if (const std::optional<std::string> report = runner_.take_deadlock()) runner_.host_wait().note(*report);
 }
 
 bool WorkQueue::step(Cycles until) {
-  try {
-    if (ready_.empty()) return pass_a_gate() || end_next_on_gpu(until);
-    start(ready_.extract(ready_.begin()).value());
+  return dropping_all_on_error([&] {
+    if (is_interrupted()) runner_.stop();
+    if (!ready_.empty()) {
+      start(ready_.extract(ready_.begin()).value());
+    } else if (!pass_a_gate() && !end_next_on_gpu(until) && !resume_set_aside()) {
+      return false;
+    }
+    runner_.host_wait().note_progress();
     return true;
+  });
+}
+
+bool WorkQueue::dropping_all_on_error(llvm::function_ref<bool()> action) {
+  try {
+    return action();
   } catch (const Error& error) {
     std::string message = error.what();
     for (const auto& [id, pending] : pending_) {
@@ -60,10 +101,12 @@ bool WorkQueue::step(Cycles until) {
 }
 
 void WorkQueue::drop_all() {
+  const auto after_the_runner = llvm::make_scope_exit([&] { pending_.clear(); });
   on_gpu_.clear();
+  set_aside_.clear();
   at_gate_.clear();
   ready_.clear();
-  pending_.clear();
+  runner_.drop_all();
 }
 
 // Asking a gate may change the queue, so nothing of the queue's is held across it.
@@ -85,6 +128,18 @@ bool WorkQueue::end_next_on_gpu(Cycles until) {
   return finished.has_value();
 }
 
+bool WorkQueue::resume_set_aside() {
+  bool any_ran = false;
+  for (const WorkId id : set_aside_) {
+    const LaunchRunner::State state = runner_.resume(pending_.at(id).launch->launch());
+    any_ran |= state != LaunchRunner::State::Stuck;
+    if (state != LaunchRunner::State::Ended) continue;
+    end(set_aside_.extract(id).value());
+    return true;
+  }
+  return any_ran;
+}
+
 void WorkQueue::start(WorkId id) {
   Pending& pending = pending_.at(id);
   const auto& what = pending.work.what;
@@ -100,8 +155,9 @@ void WorkQueue::start(WorkId id) {
     pending.launch = prepare_(*kernel);
     if (runner_.can_overlap()) {
       ticket = runner_.start(pending.launch->launch());
-    } else {
-      runner_.run(pending.launch->launch());
+    } else if (!runner_.run(pending.launch->launch())) {
+      set_aside_.insert(id);
+      return;
     }
   } else if (gpu != nullptr && !std::holds_alternative<Work::Marker>(what)) {
     const auto* transfer = std::get_if<Transfer>(&what);
@@ -117,6 +173,7 @@ void WorkQueue::start(WorkId id) {
 }
 
 void WorkQueue::end(WorkId id) {
+  if (is_interrupted()) runner_.stop();  // The work may have been cut short.
   const Pending pending = std::move(pending_.extract(id).mapped());
   for (const WorkId follower : pending.followers) {
     if (--pending_.at(follower).awaited == 0) ready_.insert(follower);

@@ -1,6 +1,8 @@
 // Starts each piece of work when all that it comes after is done, oldest first.
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <functional>
 #include <map>
 #include <memory>
@@ -13,7 +15,7 @@
 
 namespace lanewise::runtime {
 
-// An error while work runs drops all the work.
+// An error or an interrupt while work runs drops all the work.
 class WorkQueue {
  public:
   using Prepare = std::function<std::unique_ptr<ServedLaunch>(const Work::Kernel&)>;
@@ -28,6 +30,7 @@ class WorkQueue {
   void wait_for_all();
   void run_until_done_or_gated(WorkId id);
   void run_for(Cycles cycles);
+  void fault_if_stuck();
 
  private:
   struct Pending {
@@ -39,7 +42,10 @@ class WorkQueue {
 
   // Starts or ends one piece of work. False if that cannot be done by the cycle `until`.
   bool step(Cycles until);
+  void wait_until(llvm::function_ref<bool()> is_over);
+  bool dropping_all_on_error(llvm::function_ref<bool()> action);
   bool pass_a_gate();
+  bool resume_set_aside();
   bool end_next_on_gpu(Cycles until);
   void start(WorkId id);
   void end(WorkId id);
@@ -51,6 +57,7 @@ class WorkQueue {
   std::map<WorkId, Pending> pending_;
   std::set<WorkId> ready_;
   std::set<WorkId> at_gate_;
+  std::set<WorkId> set_aside_;
   std::map<gpu::Ticket, WorkId> on_gpu_;
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "isa/interrupt.h"
 #include "sim/exec/executor.h"
 #include "sim/sampling/split_launch.h"
 
@@ -82,6 +83,7 @@ Sampled Sampler::time_whole(const Job& job) {
 Sampled Sampler::split(const Job& job, const Miniature& miniature, bool may_skip) {
   SplitLaunch launch(machine_, job.launch, miniature, job.functional);
   launch.run_half(0);
+  if (is_interrupted()) return cut_short(job, launch);
   const f64 factor = 1.0 * job.launch.group_count() / launch.finished_groups();
   if (may_skip &&
       job.history.nearest(launch.execution(), factor).distance_to(launch.execution(), factor) <= kSameWorkByHalf) {
@@ -91,9 +93,17 @@ Sampled Sampler::split(const Job& job, const Miniature& miniature, bool may_skip
   }
   launch.time_sample(model_for(miniature));
   launch.run_half(1);
+  if (is_interrupted()) return cut_short(job, launch);
   Measurement estimate = launch.estimate();
   account(job, estimate);
   job.history.add_timed(std::move(estimate), launch.execution());
+  return {launch.execution(), launch.simulated_instructions()};
+}
+
+Sampled Sampler::cut_short(const Job& job, const SplitLaunch& launch) {
+  const Measurement estimate = launch.estimate_so_far();
+  estimate.add_to(job.timing);
+  estimate.fill_census(job.timing);
   return {launch.execution(), launch.simulated_instructions()};
 }
 

@@ -13,6 +13,8 @@
 
 namespace lanewise::sampling {
 
+class SplitLaunch;
+
 struct Sampled {
   stats::Execution execution;      // Exact.
   u64 simulated_instructions = 0;  // Those that were timed.
@@ -53,6 +55,7 @@ class Sampler {
   Sampled choose_and_run(const Job& job);
   Sampled time_whole(const Job& job);
   Sampled split(const Job& job, const Miniature& miniature, bool may_skip);
+  static Sampled cut_short(const Job& job, const SplitLaunch& launch);
   Sampled skipped(const Job& job, stats::Execution execution);
   void account(const Job& job, const Measurement& estimate);
   gpu::Gpu& model_for(const Miniature& miniature);

@@ -4,6 +4,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "isa/interrupt.h"
+
 namespace lanewise::sampling {
 namespace {
 
@@ -44,7 +46,7 @@ void SplitLaunch::run_half(u32 half) {
 void SplitLaunch::skip_sample() { run_functional(sample()); }
 
 void SplitLaunch::run_functional(exec::GroupSelection groups) {
-  if (groups.count == 0) return;
+  if (groups.count == 0 || (is_interrupted() && finished_groups_ > 0)) return;
   exec::FunctionalOptions options = options_;
   options.first_cycle += execution_.wave_instructions;
   if (options_.progress) {
@@ -98,6 +100,13 @@ Measurement SplitLaunch::estimate() const {
   Measurement whole = sample_->measurement.scaled_to(execution_, machine_.cu.wave_issue_cycles);
   whole.cycles = extrapolate(machine_, launch_, work_, whole, miniature_.machine, *sample_);
   return whole;
+}
+
+Measurement SplitLaunch::estimate_so_far() const {
+  if (!sample_) return {launch_.program(), execution_, {}};
+  Measurement part = sample_->measurement.scaled_to(execution_, machine_.cu.wave_issue_cycles);
+  part.cycles = std::max(sample_->measurement.cycles, part.cycles * miniature_.machine.gpu.cus() / machine_.gpu.cus());
+  return part;
 }
 
 }  // namespace lanewise::sampling

@@ -27,9 +27,9 @@ class SplitLaunch {
   const stats::Execution& execution() const { return execution_; }
   u64 finished_groups() const { return finished_groups_; }
 
-  // These need all three parts, and a timed sample.
-  Measurement estimate() const;
-  u64 simulated_instructions() const { return sample_->measurement.wave_instructions(); }
+  Measurement estimate() const;         // Needs all three parts, and a timed sample.
+  Measurement estimate_so_far() const;  // A rough one. It has no cycles until the sample is timed.
+  u64 simulated_instructions() const { return sample_ ? sample_->measurement.wave_instructions() : 0; }
 
  private:
   exec::GroupSelection sample() const;

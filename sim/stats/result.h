@@ -145,6 +145,7 @@ struct Result {
 
   bool estimated() const { return sampling && sampling->estimated; }
   std::vector<f64> intervals_us;  // The times between events that the program asked for, in that order.
+  bool partial = false;           // The run was interrupted, and this is what it had done.
 
   bool operator==(const Result&) const = default;
 };

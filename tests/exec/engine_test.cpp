@@ -140,8 +140,9 @@ TEST(Functional, GroupsMayWaitForLaterOnes) {
   u64 reports = 0;
   const FunctionalOptions alone = {
       .resident_groups = 1, .max_wave_instructions = 1'200'000, .progress = [&](u64, u64) { ++reports; }};
-  EXPECT_THAT(error_from([&] { run_functional(Launch(snippet.program(), snippet.request()), alone); }),
-              AllOf(HasSubstr("did not finish"), HasSubstr("work-group (0, 0, 0), wave 1 is running at snippet.s:7")));
+  EXPECT_THAT(
+      error_from([&] { run_functional(Launch(snippet.program(), snippet.request()), alone); }),
+      AllOf(HasSubstr("work-group (0, 0, 0), wave 0 spins at snippet.s:"), HasSubstr("1 work-group cannot start")));
   EXPECT_EQ(reports, 1);
 }
 
@@ -150,7 +151,7 @@ TEST(Functional, ReportsABarrierThatAWaveNeverReaches) {
                   {.items = 128, .group = 128});
   EXPECT_THAT(
       error_from([&] { run_functional(Launch(snippet.program(), snippet.request()), {.max_wave_instructions = 1}); }),
-      HasSubstr("wave 1 waits for the rest of its group at snippet.s:7: pc 0x24 `s_barrier`"));
+      HasSubstr("wave 1 waits for its work-group at snippet.s:7: pc 0x24 `s_barrier`"));
 }
 
 TEST(Stepping, TheOrderOfUnitsChangesNothingEvenInARace) {

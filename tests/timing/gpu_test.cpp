@@ -116,7 +116,7 @@ TEST(Mi300a, TakesTheMeasuredTimeForTheShortestKernelAndForCopies) {
 TEST(Gpu, StopsAtMaxCyclesAndSaysWhere) {
   Rig rig(machine(), {.max_cycles = 1000});
   EXPECT_THAT([&] { rig.run("v_cmp_gt_u32 vcc, 64, v0\n1: s_cbranch_vccnz 1b\n s_barrier", {1, 128}); },
-              ThrowsMessage<Error>(AllOf(HasSubstr("sim.max_cycles (1000)"), HasSubstr("wave 0 is running at"),
+              ThrowsMessage<Error>(AllOf(HasSubstr("sim.max_cycles (1000)"), HasSubstr("wave 0 loops at"),
                                          HasSubstr("wave 1 waits for its work-group at"))));
   const isa::CodeObject short_kernel = assemble("s_sleep 8");
   EXPECT_EQ(rig.run(short_kernel).cycles, 580);

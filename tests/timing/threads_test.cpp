@@ -224,7 +224,7 @@ TEST(Threads, LetResidentGroupsWaitForEachOtherWithoutTiming) {
                                 {.resident_groups = resident, .max_wave_instructions = limit, .threads = &threads});
   };
   EXPECT_EQ(run(2000, 0).waves, 2000);
-  EXPECT_THAT([&] { run(1999, 100'000); }, ThrowsMessage<Error>(HasSubstr("0 of its 2000 work-groups did")));
+  EXPECT_THAT([&] { run(1999, 100'000); }, ThrowsMessage<Error>(HasSubstr("0 of 2000 work-groups finished")));
 }
 
 }  // namespace

@@ -32,7 +32,8 @@ Where built programs and compiled kernels are kept. The default is
 .I lanewise
 under XDG_CACHE_HOME or ~/.cache.
 .SH EXIT STATUS
-0 if all went well; 1 for a wrong result, a kernel fault, a regression or a failed program; 2 for bad input.
+0 if all went well; 1 for a wrong result, a kernel fault, a deadlock, a regression or a failed program; 2 for bad input
+or a file that cannot be written; 130 if it was interrupted.
 .SH SEE ALSO
 The manual in share/doc/lanewise, under the prefix that Lanewise is installed in.
 )";

@@ -26,11 +26,12 @@ function listKernels() {
   else find("main").replaceChildren(element("p", "", "No kernel was launched."));
 }
 
-const verdict = { true: "result verified", false: "WRONG RESULT", null: "result not checked" }[result.verified];
+const verdict = result.partial ? "PARTIAL, as it was interrupted" :
+  { true: "result verified", false: "WRONG RESULT", null: "result not checked" }[result.verified];
 document.title = `${data.title} - Lanewise`;
 find("#title").textContent = data.title;
 find("#subtitle").append(`${result.config.name}, ${waveSize}-lane waves, ${result.config.codegen.backend} backend, `,
-                         element("span", result.verified === false ? "problem" : "", verdict));
+                         element("span", result.verified === false || result.partial ? "problem" : "", verdict));
 if (result.sampling?.estimated) find("#subtitle").append(`; an estimate: ${simulatedShare(result)}`);
 if (result.left_out) {
   find("#subtitle").append(`; --time-only left out ${counted(result.left_out.launches, "launch", "launches")}`);

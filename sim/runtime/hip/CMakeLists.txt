@@ -33,7 +33,7 @@ function(add_hip_library name major)
   target_compile_definitions(${name} PRIVATE LANEWISE_HIP_MAJOR=${major})
   target_link_libraries(${name} PRIVATE lanewise_hip_calls)
   lanewise_start_quickly(${name})
-  target_link_options(${name} PRIVATE LINKER:--no-undefined,--wrap=__cxa_atexit LINKER:--version-script=${exports})
+  target_link_options(${name} PRIVATE LINKER:--no-undefined,-z,nodelete,--wrap=__cxa_atexit LINKER:--version-script=${exports})
   set_target_properties(${name} PROPERTIES LINK_DEPENDS ${exports})
 endfunction()
 

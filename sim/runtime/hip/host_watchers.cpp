@@ -8,6 +8,7 @@
 #include <map>
 
 #include "isa/decode.h"
+#include "sim/exec/thread_name.h"
 #include "sim/stats/kernel_summary.h"
 
 namespace lanewise::runtime::hip {
@@ -51,10 +52,11 @@ void explain_if_slow(const isa::Kernel& kernel, llvm::function_ref<void()> step)
   std::future<void> timer;  // Outlives the promise, whose end wakes it.
   std::promise<void> running;
   timer = std::async(std::launch::async, [&kernel, ended = running.get_future()] {
+    exec::name_own_thread();
     if (ended.wait_for(kSlow) == std::future_status::ready || explained.exchange(true)) return;
     std::fprintf(stderr,
-                 "lanewise: %s is still running. If it waits for the host it will never end, because with "
-                 "--functional, --sample or --time-only a launch returns only when its kernel has ended\n",
+                 "lanewise: %s is still running. If it waits for the host, counting its tries or reading a clock, it "
+                 "will never end: with --functional, --sample or --time-only its launch does not return meanwhile\n",
                  stats::source_name(kernel.name).c_str());
   });
   step();

@@ -10,6 +10,7 @@
 #include <set>
 #include <thread>
 
+#include "sim/exec/thread_name.h"
 #include "sim/runtime/hip/host_watchers.h"
 #include "sim/runtime/session.h"
 
@@ -49,6 +50,7 @@ bool run_a_moment_unasked(Session& session) {
 }
 
 [[noreturn]] void watch_for_silence(Session& session) {
+  exec::name_own_thread();
   sigset_t signals;
   sigfillset(&signals);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
@@ -173,6 +175,7 @@ void finish_at_exit(Session& session) {
   // The program may have freed what it registered, but queued kernels still need the mirrors.
   session.registered.forget();
   session.device.run_until_done_or_gated(session.device.queue({.after = last_work_of_all(session)}));
+  session.device.fault_if_stuck();
 }
 
 }  // namespace lanewise::runtime::hip

@@ -21,6 +21,11 @@ Session& open_session() {
     finish_at_exit(*the_session);
     if (threads_with_dropped_errors > 0) fault("a kernel was not launched, and the program never checked");
   });
+  session::device().set_host(
+      {.step_aside = [](const std::function<void()>& wait) { session::step_aside(wait); },
+       .publish_writes = [] { the_session->registered.bring_into_step(); },
+       .limitation = "With --sample or --time-only a launch returns only when its kernel has ended, so a kernel cannot "
+                     "wait for what the program does later."});
   return the_session.emplace(session::config(), session::device());
 }
 

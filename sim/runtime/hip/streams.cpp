@@ -1,4 +1,6 @@
 // HIP's stream and event calls.
+#include <pthread.h>
+
 #include <chrono>
 #include <future>
 #include <thread>
@@ -19,7 +21,11 @@ class Callback {
 
   bool has_ended() {
     const bool starts = task_.valid();
-    if (starts) std::thread(std::move(task_)).detach();
+    if (starts) {
+      std::thread thread(std::move(task_));
+      pthread_setname_np(thread.native_handle(), "hip-callback");  // It must not pass for one of ours.
+      thread.detach();
+    }
     std::future_status status = {};
     session::step_aside([&, ended = ended_] { status = ended.wait_for(starts ? 1000ms : 1ms); });
     return status == std::future_status::ready;

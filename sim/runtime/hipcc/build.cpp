@@ -162,8 +162,9 @@ class Builder {
 
   // Gives its standard output.
   std::string run_clang(const Words& words) const {
-    const Command command{.arguments =
-                              Words{llvm_tool("clang++")} + (arguments_.verbose ? Words{"-v"} : Words{}) + words};
+    const Command command{
+        .arguments = Words{llvm_tool("clang++")} + (arguments_.verbose ? Words{"-v"} : Words{}) + words,
+        .environment = {{"TMPDIR", scratch_.path()}}};  // It leaves files there when it fails or is killed.
     ProcessResult result = run_process(command);
     if (result.signal != 0) bad_input("clang++ was ended by signal {} ({})", result.signal, strsignal(result.signal));
     if (!result.succeeded()) bad_input("{}", result.errors.substr(0, result.errors.rfind('\n')));

@@ -12,6 +12,8 @@ using namespace lanewise::runtime::opencl;
 
 namespace {
 
+constexpr const char* kOneAtATime = "OpenCL commands run one at a time, so a kernel cannot wait for a later one.";
+
 using Shape = std::array<u32, 3>;
 
 struct Range {
@@ -98,6 +100,7 @@ void enqueue_kernel(Queue& queue, cl_kernel handle, cl_command_type type, const 
   enqueue(queue, type, ordering,
           [&module = *kernel.program->module, &code = kernel.code, launch = std::move(launch),
            buffers = std::move(buffers)] {
+            session::device().set_host({.limitation = kOneAtATime});
             session::device().launch(module, code, launch);
             if (!module.code.printf_formats.empty()) std::fflush(stdout);
           });
