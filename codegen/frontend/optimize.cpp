@@ -112,6 +112,7 @@ void optimize(LlvmUnit& unit) {
   unit.run_passes(llvm::is_contained(unit.options.disable, kOptimizePass) ? "always-inline,globaldce" : "default<O3>");
   for (llvm::Function& function : *unit.module) {
     keep_user_locations(function);
+    mark_accesses(function);
     if (is_kernel(function) && !function.isDeclaration()) name_argument_types(function);
   }
   check_lane_indices(unit);

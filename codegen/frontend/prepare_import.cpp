@@ -159,7 +159,10 @@ void prepare_import(LlvmUnit& unit) {
   }
   if (llvm::is_contained(unit.options.disable, kOptimizePass)) return unit.run_passes(kLowering);
   unit.run_passes((std::string(kLowering) + "," + kImprovement).c_str());
-  for (llvm::Function& function : *unit.module) count_mixed_strides_in_bytes(function);
+  for (llvm::Function& function : *unit.module) {
+    mark_accesses(function);
+    count_mixed_strides_in_bytes(function);
+  }
   unit.run_passes(kVectorizing);
 }
 

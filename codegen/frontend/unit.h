@@ -61,6 +61,8 @@ u32 max_group_size(const llvm::Function& kernel);
 // Whether a location is in a header of the system's or ours.
 bool is_library_location(const llvm::DILocation& location);
 
+void mark_accesses(llvm::Function& function);  // For --check, after anything that may hoist a load.
+
 // The steps, in order. Each is in the file of its name, but for the last, which is the folder import/.
 void link_libraries(LlvmUnit& unit);
 void optimize(LlvmUnit& unit);

@@ -167,7 +167,7 @@ std::vector<Command> commands() {
                     {"sample", "", "Time a part of a long run, and estimate the rest."},
                     {"time-only", "LIST",
                      "Time and report only these launches: NAME, A-B or NAME@A-B, counted from 0."},
-                    {"check", "", "Fault on a use of a load that was not waited for."},
+                    {"check", "", "Look for overruns, uninitialised values, races and other faults in kernels."},
                     {"annotate", "", "List each source line and instruction with its costs."},
                     json,
                     html,

@@ -201,7 +201,7 @@ void ComputeUnit::change_priority(const ResidentWave& wave, u32 position) {
 void ComputeUnit::fetch(ResidentWave& wave) {
   const LaunchContext& context = context_of(wave);
   if (wave.ending || wave.pc >= context.infos.size()) return;
-  const auto address = [&](exec::Pc pc) { return context.launch.program().base() + context.infos[pc].offset; };
+  const auto address = [&](exec::Pc pc) { return context.launch.program().timed_base() + context.infos[pc].offset; };
   hold(wave, Stall::Fetch, wave.ready_at + instruction_cache_.fetch(address(wave.last_pc), address(wave.pc)));
 }
 

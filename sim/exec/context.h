@@ -96,15 +96,12 @@ struct Context {
   const Code& code;
   DeviceMemory& memory;
   ExecutorOptions options;
-  u32 scratch_limit;  // Bytes per work-item.
+  u32 scratch_limit;  // The bytes of private memory that are mapped for each work-item.
   bool checking;
 
   // Null in a functional run, which writes memory directly and need not fill in `access`.
   StoreBuffer* stores = nullptr;
   u64 cycle = 0;
-  // Where the last flat instruction went.
-  bool flat_reached_lds = false;
-  bool flat_reached_memory = false;
 
   std::vector<StretchCounts> step_counts;
   std::vector<StretchCounts> run_counts;

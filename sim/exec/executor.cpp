@@ -2,19 +2,27 @@
 
 #include "isa/error.h"
 #include "isa/semantics.h"
-#include "sim/exec/checks/check.h"
+#include "sim/exec/checks/checker.h"
 #include "sim/exec/context.h"
 
 namespace lanewise::exec {
 namespace {
 
-constexpr u32 kScratchGranuleBytes = 16;  // Per work-item.
+// The hardware does not check a stack's bounds, and other waves' stacks lie beyond it. So much of them is mapped.
+constexpr u32 kStackOverrunBytes = 4096;  // Per work-item.
+
+void use_timed_addresses(Access& access, const DeviceMemory& memory) {
+  for (u32 i = 0; i < access.line_count; ++i) access.line_storage[i] = memory.timed_address(access.line_storage[i]);
+  if (access.contiguous) access.address = memory.timed_address(access.address);
+}
 
 void execute_checked(const Op& op, Wave& wave, Context& context) {
-  if (op.row == nullptr) return op.handler(op, wave, context);
-  for (const auto& check : wave.checks) check->before(op, wave, context);
+  if (op.row == nullptr || !context.checking) return op.handler(op, wave, context);
+  wave.group->checker().inspect(op, wave, context);
   op.handler(op, wave, context);
-  for (const auto& check : wave.checks) check->after(op, wave, context);
+  if (op.row->action == isa::Action::Memory && context.timed() && context.memory.has_moved_buffers()) {
+    use_timed_addresses(context.access, context.memory);
+  }
 }
 
 // M0 holds an index, and says which VGPR operands it is added to. Past the wave's registers, the hardware reads v0 and
@@ -136,7 +144,7 @@ Context::Context(const Launch& launch, ExecutorOptions options)
       code(program.code()),
       memory(program.memory()),
       options(options),
-      scratch_limit(round_up(launch.scratch_bytes(), kScratchGranuleBytes)),
+      scratch_limit(launch.scratch_bytes() == 0 ? 0 : launch.scratch_bytes() + kStackOverrunBytes),
       checking(launch.request().check && !options.rehearses),
       step_counts(program.size()),
       run_counts(program.size()),

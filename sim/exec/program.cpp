@@ -8,6 +8,7 @@
 #include "isa/error.h"
 #include "isa/print.h"
 #include "isa/wave_sync.h"
+#include "sim/exec/checks/facts.h"
 #include "sim/exec/op.h"
 #include "sim/exec/prepare.h"
 
@@ -63,7 +64,7 @@ void check_wave_size(const isa::CodeObject& object, u32 wave_size) {
 }  // namespace
 
 Program::Program(isa::CodeObject object, DeviceMemory& memory, u32 wave_size)
-    : object_(std::move(object)), memory_(memory), wave_size_(wave_size) {
+    : object_(std::move(object)), memory_(memory), wave_size_(wave_size), check_facts_(std::make_unique<CheckFacts>()) {
   check_wave_size(object_, wave_size);
   decode_text();
   code_ = prepare(*this, infos_);
@@ -123,6 +124,7 @@ void Program::place_image() {
     }
   }
   base_ = memory_.allocate(bytes);
+  timed_base_ = memory_.timed_address(base_);
   memory_.write(base_, object_.image.data(), bytes);
   for (const isa::Relocation& relocation : object_.relocations) {
     const u64 address = base_ + relocation.target;

@@ -62,6 +62,7 @@ struct InstructionInfo {
 };
 
 struct Code;
+struct CheckFacts;
 
 class Program {
  public:
@@ -76,6 +77,7 @@ class Program {
   DeviceMemory& memory() const { return memory_; }
   u32 wave_size() const { return wave_size_; }
   u64 base() const { return base_; }  // The image's device address; add a symbol's or an instruction's offset.
+  u64 timed_base() const { return timed_base_; }  // The same for the caches: see DeviceMemory::timed_address.
 
   u32 size() const { return static_cast<u32>(infos_.size()); }
   std::span<const InstructionInfo> infos() const { return infos_; }
@@ -87,7 +89,8 @@ class Program {
   std::string describe(Pc pc) const;  // "file:line: pc 0x1a04 `v_mov_b32 v0, 0`", for messages.
 
   const Code& code() const { return *code_; }
-  u64 sync_resources() const { return sync_resources_; }  // The device address of GWS's state, if the code uses it.
+  CheckFacts& check_facts() const { return *check_facts_; }  // For facts_of, which fills them in once.
+  u64 sync_resources() const { return sync_resources_; }     // The device address of GWS's state, if the code uses it.
 
  private:
   void decode_text();
@@ -97,10 +100,12 @@ class Program {
   DeviceMemory& memory_;
   u32 wave_size_;
   u64 base_ = 0;
+  u64 timed_base_ = 0;
   u64 sync_resources_ = 0;
   std::vector<isa::Instruction> instructions_;
   std::vector<InstructionInfo> infos_;
   std::unique_ptr<const Code> code_;
+  std::unique_ptr<CheckFacts> check_facts_;
 };
 
 }  // namespace lanewise::exec

@@ -1,7 +1,7 @@
 #include "sim/exec/wave.h"
 
 #include "isa/error.h"
-#include "sim/exec/checks/check.h"
+#include "sim/exec/checks/checker.h"
 #include "sim/exec/context.h"
 
 namespace lanewise::exec {
@@ -17,9 +17,8 @@ constexpr u32 kScratchGranuleBytes = 1024;  // Per wave.
 
 }  // namespace
 
-Wave::Wave() = default;
-Wave::Wave(Wave&&) noexcept = default;
-Wave::~Wave() = default;
+WorkGroup::WorkGroup() = default;
+WorkGroup::~WorkGroup() = default;
 
 void WorkGroup::start(const Launch& launch, u64 index, Placement placement) {
   launch_ = &launch;
@@ -54,6 +53,9 @@ void WorkGroup::start(const Launch& launch, u64 index, Placement placement) {
     const std::span<const u32> rest = item_ids.subspan(number * wave_size);
     start_wave(wave, rest.first(std::min<size_t>(rest.size(), wave_size)));
   }
+  if (!launch.request().check) return;
+  if (!checker_) checker_ = std::make_unique<Checker>();
+  checker_->start(*this);
 }
 
 void WorkGroup::start_wave(Wave& wave, std::span<const u32> item_ids) const {
@@ -85,9 +87,6 @@ void WorkGroup::start_wave(Wave& wave, std::span<const u32> item_ids) const {
   const u64 scratch_slot = u64{placement_.slot} * launch.waves_per_group() + wave.index;
   wave.scratch_address =
       kScratchBase + scratch_slot * round_up(u64{launch.scratch_bytes()} * wave_size, kScratchGranuleBytes);
-
-  wave.checks.clear();
-  if (launch.request().check && !launch.request().skipped_checks.has(CheckKind::Waits)) wave.checks = make_checks();
 }
 
 std::string WorkGroup::describe(const Wave& wave) const {
@@ -95,10 +94,13 @@ std::string WorkGroup::describe(const Wave& wave) const {
 }
 
 std::string WorkGroup::describe(const Wave& wave, u32 lane) const {
+  return fmt::format("work-group ({}, {}, {}), {}", id_[0], id_[1], id_[2],
+                     describe_item(wave.index * launch_->program().wave_size() + lane));
+}
+
+std::string WorkGroup::describe_item(u32 item) const {
   const std::array<u32, 3> shape = launch_->group_shape(id_);
-  const u32 item = wave.index * launch_->program().wave_size() + lane;
-  return fmt::format("work-group ({}, {}, {}), work-item ({}, {}, {})", id_[0], id_[1], id_[2], item % shape[0],
-                     item / shape[0] % shape[1], item / shape[0] / shape[1]);
+  return fmt::format("work-item ({}, {}, {})", item % shape[0], item / shape[0] % shape[1], item / shape[0] / shape[1]);
 }
 
 void wave_fault(const Op& op, const Wave& wave, std::string_view what) {

@@ -15,7 +15,7 @@
 namespace lanewise::exec {
 
 class WorkGroup;
-class Check;
+class Checker;
 
 // The lanes that are off, by the branch that turned them off.
 struct IdleLanes {
@@ -50,11 +50,6 @@ struct alignas(64) Wave {
 
   std::vector<u32> scratch;  // Laid out like the VGPRs, and grown as it is touched.
   u64 scratch_address = 0;
-  std::vector<std::unique_ptr<Check>> checks;
-
-  Wave();
-  Wave(Wave&&) noexcept;
-  ~Wave();
 
   u64 sgpr_pair(u32 first) const {
     u64 value = 0;
@@ -75,7 +70,8 @@ struct Placement {
 // Owns the registers and LDS of one resident group. Reuse it for the next group, of any launch: that allocates nothing.
 class WorkGroup {
  public:
-  WorkGroup() = default;
+  WorkGroup();
+  ~WorkGroup();
   WorkGroup(const WorkGroup&) = delete;
   WorkGroup& operator=(const WorkGroup&) = delete;
 
@@ -87,11 +83,13 @@ class WorkGroup {
   const Launch& launch() const { return *launch_; }
   const std::array<u32, 3>& id() const { return id_; }
   const Placement& placement() const { return placement_; }
+  Checker& checker() const { return *checker_; }           // Only under --check.
   std::vector<u8>& spare_lanes() { return spare_lanes_; }  // LaneUse's, and empty when the group starts.
 
   // "work-group (3, 0, 0), wave 1" and "work-group (3, 0, 0), work-item (70, 0, 0)", for messages.
   std::string describe(const Wave& wave) const;
   std::string describe(const Wave& wave, u32 lane) const;
+  std::string describe_item(u32 item) const;  // Without the group.
 
  private:
   struct alignas(64) Line {
@@ -107,6 +105,7 @@ class WorkGroup {
   size_t wave_count_ = 0;
   std::span<u8> lds_;
   std::vector<u8> spare_lanes_;
+  std::unique_ptr<Checker> checker_;
   HotVector<Line> storage_;  // LDS, then each wave's registers.
 };
 

@@ -54,7 +54,9 @@ Device::State::State(const config::Config& configuration, const RunOptions& run_
       memory(config.machine.hbm.size_bytes),
       runner(config, options),
       services(memory, config.machine.gpu.cus() * target.simds_per_cu * target.wave_slots_per_simd),
-      queue(runner, [this](const Work::Kernel& work) { return prepare(*work.module, *work.kernel, work.launch); }) {}
+      queue(runner, [this](const Work::Kernel& work) { return prepare(*work.module, *work.kernel, work.launch); }) {
+  if (options.check && !checks_named(config.sim.skip_checks).has(exec::CheckKind::Freed)) memory.keep_freed_addresses();
+}
 
 const Module& Device::State::load(const codegen::Source& source) {
   const HostWork work(host.compile_seconds);
@@ -135,8 +137,9 @@ void Device::State::run_alone(Work work) {
 }
 
 WorkId Device::queue(Work work) {
-  const auto* transfer = std::get_if<Transfer>(&work.what);
+  auto* transfer = std::get_if<Transfer>(&work.what);
   if (transfer != nullptr && owns(transfer->to)) state_->memory.expect_writes(transfer->to, transfer->bytes);
+  if (transfer != nullptr) *transfer = state_->timed(*transfer);
   return state_->queue.add(std::move(work));
 }
 

@@ -22,9 +22,16 @@ void Device::State::dump(Address address, const Allocation& allocation) const {
   write_file(folder / fmt::format("buffer-{}.bin", allocation.number), memory.view(address, allocation.bytes));
 }
 
+Transfer Device::State::timed(Transfer transfer) const {
+  transfer.to = memory.timed_address(transfer.to);
+  transfer.from = memory.timed_address(transfer.from);
+  return transfer;
+}
+
 Address Device::allocate(u64 bytes, u64 page_bytes) {
   bytes = std::max<u64>(bytes, 1);
   const Address address = state_->memory.allocate(bytes > free_bytes() ? bytes : round_up(bytes, page_bytes));
+  state_->memory.set_used_bytes(address, bytes);
   state_->allocations[address] = {.bytes = bytes, .number = state_->allocations_made++};
   return address;
 }
@@ -33,7 +40,8 @@ void Device::free(Address address) {
   const auto allocation = state_->allocations.extract(address);
   if (!allocation) fault("cannot free {:#x}: no allocation starts there", address);
   state_->dump(address, allocation.mapped());
-  state_->memory.release(address);
+  state_->memory.release(address, fmt::format("it was allocation number {}, and was freed before launch number {}",
+                                              allocation.mapped().number + 1, state_->launches + 1));
 }
 
 u64 Device::free_bytes() const { return state_->memory.capacity_bytes() - state_->memory.allocated_bytes(); }
@@ -95,7 +103,7 @@ std::span<u8> Device::view(Address address, u64 bytes) const {
   return state_->memory.view(address, bytes);
 }
 
-void Device::spend(const Transfer& transfer) const { state_->run_alone({transfer}); }
+void Device::spend(const Transfer& transfer) const { state_->run_alone({state_->timed(transfer)}); }
 
 void Device::dump_buffers() const {
   for (const auto& [address, allocation] : state_->allocations) state_->dump(address, allocation);

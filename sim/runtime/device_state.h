@@ -49,6 +49,7 @@ struct Device::State {
   std::unique_ptr<ServedLaunch> prepare(const Module& module, const isa::Kernel& kernel, const Launch& launch);
   void wait_if_busy();
   void run_alone(Work work);
+  Transfer timed(Transfer transfer) const;  // With the addresses that the caches see.
   void dump(Address address, const Allocation& allocation) const;
 
   config::Config config;

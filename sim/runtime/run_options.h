@@ -16,7 +16,7 @@ struct TraceRequest {
 
 struct RunOptions {
   bool functional = false;  // Skip timing.
-  bool check = false;       // Fault on any use of a register whose load is not yet waited for.
+  bool check = false;       // Look for faults in kernels: see docs/checking.md.
   bool progress = false;    // Keep a progress line on stderr, if that is a terminal.
   TraceRequest trace;
   bool sample = false;    // Time only a part of a long run, and estimate the rest.

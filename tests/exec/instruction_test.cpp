@@ -280,7 +280,8 @@ TEST(Memory, LdsPairsAndRange) {
       ds_read2_b32 v[4:5], v4 offset0:64 offset1:65
       s_waitcnt lgkmcnt(0)
       v_lshl_or_b32 v2, v5, 16, v4)",
-               [](u32 i) { return (100 + i) | (i == 63 ? 0 : 101 + i) << 16; });
+               [](u32 i) { return (100 + i) | (i == 63 ? 0 : 101 + i) << 16; },
+               {.skipped_checks = {CheckKind::Bounds, CheckKind::Uninitialised}});
 }
 
 TEST(Memory, AtomicsRunInLaneOrder) {

@@ -79,7 +79,8 @@ LaunchRequest Snippet::request() {
           .grid = {shape_.items, 1, 1},
           .group = {shape_.group, 1, 1},
           .arguments = {pointers.begin(), pointers.end()},
-          .check = true};
+          .check = true,
+          .skipped_checks = shape_.skipped_checks};
 }
 
 Words Snippet::output() const {

@@ -17,6 +17,8 @@ struct Shape {
   u32 wave_size = 64;
   u32 vgprs = 24;
   Words input;
+  // Most snippets count on registers that start as zeros, and leave out wait states.
+  CheckKinds skipped_checks = {CheckKind::Uninitialised, CheckKind::Hazards};
 };
 
 // The code starts with the output's address in s[8:9], the input's in s[10:11], the group's id in s2, the work-item's

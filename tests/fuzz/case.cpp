@@ -56,6 +56,8 @@ std::vector<u8> run(const Case& test, std::span<const u8> elf) {
                               .grid = {test.groups * test.group_size, 1, 1},
                               .group = {test.group_size, 1, 1},
                               .check = true};
+  // Some kernels store poison on purpose.
+  if (std::ranges::count(test.expected, kAnyByte) != 0) request.skipped_checks = {exec::CheckKind::Uninitialised};
   append(request.arguments, output, 64);
   append(request.arguments, input, 64);
   request.arguments.insert(request.arguments.end(), test.arguments.begin(), test.arguments.end());

@@ -84,7 +84,7 @@ TEST(Hip, FailedAssertionIsQuoted) {
 }
 
 TEST(Hip, KernelMayRunOnToTheEndOfA64KiBPage) {
-  const CapturedRun run = scenario("overrun", {"codegen.backend=llvm"});
+  const CapturedRun run = scenario("overrun", {"codegen.backend=llvm"}, {});
   EXPECT_EQ(run.output, "within the page\n");
   EXPECT_THAT(run.errors, HasSubstr("unmapped"));
 }

@@ -57,12 +57,14 @@ isa::CodeObject narrowed(isa::CodeObject code, u32 wave_size) {
 }
 
 exec::LaunchRequest request_for(const exec::Program& program, Shape shape, u64 address) {
-  exec::LaunchRequest request = {.kernel = program.object().kernels.data(),
-                                 .grid = {u64{shape.groups} * shape.group_size, 1, 1},
-                                 .group = {shape.group_size, 1, 1},
-                                 .arguments = std::vector<u8>(sizeof address),
-                                 .dynamic_lds_bytes = shape.lds_bytes,
-                                 .check = true};
+  exec::LaunchRequest request = {
+      .kernel = program.object().kernels.data(),
+      .grid = {u64{shape.groups} * shape.group_size, 1, 1},
+      .group = {shape.group_size, 1, 1},
+      .arguments = std::vector<u8>(sizeof address),
+      .dynamic_lds_bytes = shape.lds_bytes,
+      .check = true,
+      .skipped_checks = {exec::CheckKind::Uninitialised, exec::CheckKind::Hazards, exec::CheckKind::Barriers}};
   std::memcpy(request.arguments.data(), &address, sizeof address);
   return request;
 }

@@ -4,29 +4,28 @@
 #include <vector>
 
 #include "isa/error.h"
-#include "sim/exec/checks/check.h"
-#include "sim/exec/handlers/transfer.h"
+#include "sim/exec/checks/wait_check.h"
 
 namespace lanewise::exec {
 namespace {
 
-class LdsWaitCheck final : public Check {
+class LdsWaits {
  public:
-  void before(const Op& op, const Wave& wave, const Context& context) override {
-    if (pending_.empty() || op.row->format != isa::Format::Ds || op.row->action != isa::Action::Memory) return;
-    const LaneArray addresses = lds_addresses(op, wave);
-    const std::array<u32, 2> offsets = lds_offsets(op);
-    for_each_lane(wave.exec(), [&](u32 lane) {
-      check_bytes(op, wave, context, addresses[lane]);
-      if (op.row->memory.pair_stride != 0) check_bytes(op, wave, context, addresses[lane] + offsets[1] - offsets[0]);
-    });
+  void clear() { pending_.clear(); }
+
+  void check(const Step& step) const {
+    if (pending_.empty() || isa::moves_lds_data(*step.op.instruction)) return;
+    for (u32 part = 0; part < step.reach.lds_parts; ++part) {
+      for_each_lane(step.reach.lds_lanes,
+                    [&](u32 lane) { check_bytes(step, lane, step.reach.lds_address(lane, part)); });
+    }
   }
 
-  void after(const Op& op, const Wave& wave, const Context& context) override {
-    const InstructionInfo& info = context.program.info(op.pc);
-    if (op.row->format != isa::Format::Flat || context.flat_reached_memory) issued_ += info.vm_count;
-    if (isa::moves_lds_data(*op.instruction) && info.direction == Direction::Load) {
-      pending_.push_back({lds_addresses(op, wave)[0], wave.exec(), issued_, op.pc});
+  void count(const Step& step) {
+    const InstructionInfo& info = step.context.program.info(step.op.pc);
+    if (step.op.row->format != isa::Format::Flat || step.reach.leaves_lds()) issued_ += info.vm_count;
+    if (info.direction == Direction::Load && isa::moves_lds_data(*step.op.instruction)) {
+      pending_.push_back({step.reach.lds_addresses[0], step.reach.lds_lanes, issued_, step.op.pc});
     }
     if (info.vm_limit == kNoWait) return;
     std::erase_if(pending_, [&](const Load& load) { return issued_ - load.number >= info.vm_limit; });
@@ -40,15 +39,15 @@ class LdsWaitCheck final : public Check {
     Pc pc = 0;
   };
 
-  void check_bytes(const Op& op, const Wave& wave, const Context& context, u32 address) const {
+  void check_bytes(const Step& step, u32 user, u32 address) const {
     for (const Load& load : pending_) {
-      for (u32 byte = address; byte != address + op.row->memory.bytes; ++byte) {
+      for (u32 byte = address; byte != address + step.reach.lds_bytes; ++byte) {
         const u32 lane = (byte - load.address) / 4;
         if (lane >= isa::kMaxWaveSize || (load.lanes >> lane & 1) == 0) continue;
-        wave_fault(op, wave,
-                   fmt::format("missing wait: it uses LDS byte {:#x} before the load at {} is known to be done; it "
-                               "needs s_waitcnt vmcnt({})",
-                               byte, context.program.describe(load.pc), issued_ - load.number));
+        step.report(CheckKind::Waits, user,
+                    fmt::format("missing wait: it uses LDS byte {:#x} before the load at {} is known to be done; it "
+                                "needs s_waitcnt vmcnt({})",
+                                byte, step.context.program.describe(load.pc), issued_ - load.number));
       }
     }
   }
@@ -59,6 +58,6 @@ class LdsWaitCheck final : public Check {
 
 }  // namespace
 
-std::unique_ptr<Check> make_lds_wait_check() { return std::make_unique<LdsWaitCheck>(); }
+std::unique_ptr<Check> make_lds_wait_check() { return std::make_unique<WaitCheck<LdsWaits>>(); }
 
 }  // namespace lanewise::exec

@@ -8,7 +8,7 @@
 #include "isa/error.h"
 #include "isa/print.h"
 #include "isa/registers.h"
-#include "sim/exec/checks/check.h"
+#include "sim/exec/checks/wait_check.h"
 
 namespace lanewise::exec {
 namespace {
@@ -28,38 +28,38 @@ std::optional<Queue> queue_of(const isa::OpInfo& row, const InstructionInfo& inf
   return std::nullopt;
 }
 
-class WaitCheck final : public Check {
+class WaveWaits {
  public:
-  void before(const Op& op, const Wave& wave, const Context& context) override {
-    if (pending_.empty() || op.row->action == isa::Action::Waitcnt) return;
-    const isa::RegisterList reads = isa::registers_read(*op.instruction);
-    const isa::RegisterList writes = isa::registers_written(*op.instruction);
-    const std::optional<Queue> queue = queue_of(*op.row, context.program.info(op.pc));
+  void clear() { pending_.clear(); }
+
+  void check(const Step& step) const {
+    if (pending_.empty() || step.is(isa::Action::Waitcnt)) return;
+    const std::optional<Queue> queue = queue_of(*step.op.row, step.context.program.info(step.op.pc));
     for (const Load& load : pending_) {
       // A later load in the same queue lands later, so it may overwrite or merge into the register.
       if (queue == load.queue && queue->in_order) {
-        if (reads_as_source(*op.instruction, load.registers)) report(op, wave, context, load, "reads");
-      } else if (reads.overlaps(load.registers)) {
-        report(op, wave, context, load, "reads");
-      } else if (writes.overlaps(load.registers)) {
-        report(op, wave, context, load, "overwrites");
+        if (reads_as_source(*step.op.instruction, load.registers)) report(step, load, "reads");
+      } else if (step.facts.reads.overlaps(load.registers)) {
+        report(step, load, "reads");
+      } else if (step.facts.writes.overlaps(load.registers)) {
+        report(step, load, "overwrites");
       }
     }
   }
 
-  void after(const Op& op, const Wave& /*wave*/, const Context& context) override {
-    const InstructionInfo& info = context.program.info(op.pc);
+  void count(const Step& step) {
+    const InstructionInfo& info = step.context.program.info(step.op.pc);
     if (info.kind == StepKind::Wait) {
       std::erase_if(pending_, [&](const Load& load) {
         return safe_count(load) >= (load.queue.counter == Counter::Vm ? info.vm_limit : info.lgkm_limit);
       });
-    } else if (op.row->format == isa::Format::Flat) {
-      if (context.flat_reached_memory) ++issued(Counter::Vm);
-      if (context.flat_reached_memory) add_load(op, {Counter::Vm, false});
-      if (context.flat_reached_lds) add_load(op, {Counter::Lgkm, false});
-    } else if (const auto queue = queue_of(*op.row, info)) {
+    } else if (step.op.row->format == isa::Format::Flat) {
+      if (step.reach.leaves_lds()) ++issued(Counter::Vm);
+      if (step.reach.leaves_lds()) add_load(step, {Counter::Vm, false});
+      if (step.reach.lds_lanes != 0) add_load(step, {Counter::Lgkm, false});
+    } else if (const auto queue = queue_of(*step.op.row, info)) {
       if (queue->in_order) ++issued(queue->counter);
-      add_load(op, *queue);
+      add_load(step, *queue);
     }
   }
 
@@ -79,13 +79,13 @@ class WaitCheck final : public Check {
     return std::min<u64>(issued_[static_cast<u32>(load.queue.counter)] - load.number, kNoWait - 1);
   }
 
-  void add_load(const Op& op, Queue queue) {
-    for (const isa::RegisterRange& range : isa::registers_written(*op.instruction)) {
+  void add_load(const Step& step, Queue queue) {
+    for (const isa::RegisterRange& range : step.facts.writes) {
       std::erase_if(pending_, [&](const Load& load) {
         return load.queue == queue && load.registers.file == range.file && load.registers.first == range.first &&
                load.registers.count == range.count;
       });
-      pending_.push_back({range, queue, issued(queue.counter), op.pc});
+      pending_.push_back({range, queue, issued(queue.counter), step.op.pc});
     }
   }
 
@@ -98,14 +98,13 @@ class WaitCheck final : public Check {
     return false;
   }
 
-  [[noreturn]] void report(const Op& op, const Wave& wave, const Context& context, const Load& load,
-                           std::string_view use) const {
+  [[noreturn]] void report(const Step& step, const Load& load, std::string_view use) const {
     const std::string name = isa::register_name({load.registers.file, load.registers.first}, load.registers.count);
-    wave_fault(
-        op, wave,
+    step.report(
+        CheckKind::Waits, step.first_lane(),
         fmt::format("missing wait: it {} {} before the load at {} is known to be done; it needs s_waitcnt {}({})", use,
-                    name, context.program.describe(load.pc), load.queue.counter == Counter::Vm ? "vmcnt" : "lgkmcnt",
-                    safe_count(load)));
+                    name, step.context.program.describe(load.pc),
+                    load.queue.counter == Counter::Vm ? "vmcnt" : "lgkmcnt", safe_count(load)));
   }
 
   std::vector<Load> pending_;
@@ -114,6 +113,6 @@ class WaitCheck final : public Check {
 
 }  // namespace
 
-std::unique_ptr<Check> make_wait_check() { return std::make_unique<WaitCheck>(); }
+std::unique_ptr<Check> make_wait_check() { return std::make_unique<WaitCheck<WaveWaits>>(); }
 
 }  // namespace lanewise::exec

@@ -73,6 +73,10 @@ void move_bytes(const Op& op, Wave& wave, Context& context, const Transfer& whol
   }
 }
 
+isa::BufferFormat format_of(const Op& op, const BufferResource& buffer) {
+  return isa::BufferFormat(op.row->format == isa::Format::Mtbuf ? op.instruction->modifiers.format : buffer.format());
+}
+
 // An access that converts between a lane's registers and an element in memory.
 class FormattedAccess {
  public:
@@ -82,7 +86,7 @@ class FormattedAccess {
         memory_(op.row->memory),
         registers_(registers),
         buffer_(wave, op.src[2].low.sgpr),
-        format_(is_typed() ? op.instruction->modifiers.format : buffer_.format()) {}
+        format_(format_of(op, buffer_)) {}
 
   void run(Context& context) {
     if (format_.is_unbound()) {
@@ -152,6 +156,27 @@ class FormattedAccess {
 };
 
 }  // namespace
+
+u64 furthest_buffer_targets(const Op& op, const Wave& wave, const Context& context, Targets& targets) {
+  const isa::MemoryOp& memory = op.row->memory;
+  u32 bytes = memory.bytes;
+  if (memory.components != 0) {
+    const isa::BufferFormat format = format_of(op, BufferResource(wave, op.src[2].low.sgpr));
+    if (format.is_unbound() || !format.is_defined()) return 0;
+    bytes = format.bytes();
+  }
+  const Places places(op, wave, context);
+  const bool by_dword = places.swizzled() && memory.kind != Kind::Atomic && bytes > 4;
+  u64 lanes = 0;
+  for_each_lane(wave.exec(), [&](u32 lane) {
+    const u32 reachable = places.reachable_bytes(lane, bytes, memory.kind != Kind::Atomic && memory.components == 0);
+    if (reachable == 0) return;
+    targets.addresses[lane] = by_dword ? places.address(lane, reachable - 4) & ~u64{3} : places.address(lane, 0);
+    targets.bytes[lane] = by_dword ? 4 : reachable;
+    lanes |= u64{1} << lane;
+  });
+  return lanes;
+}
 
 void transfer_buffer(const Op& op, Wave& wave, Context& context, const Transfer& transfer) {
   context.lines.start();

@@ -44,6 +44,8 @@ void access_lane(const Transfer& transfer, Context& context, u32 lane, u64 addre
   if (transfer.kind() == Kind::Store) std::memcpy(place_to_write(context, address, bytes), data.data(), bytes);
 }
 
+}  // namespace
+
 // With a scalar base the vector address is a 32-bit offset, and without one it is the whole address.
 Targets flat_targets(const Op& op, const Wave& wave) {
   const u64 base = op.src[2].scalar(wave) + i64{op.imm};
@@ -56,8 +58,6 @@ Targets flat_targets(const Op& op, const Wave& wave) {
   });
   return targets;
 }
-
-}  // namespace
 
 std::string describe_access(const isa::MemoryOp& memory) {
   const char* name = memory.kind == Kind::Load ? "load" : memory.kind == Kind::Store ? "store" : "atomic";
@@ -109,8 +109,6 @@ void execute_flat(const Op& op, Wave& wave, Context& context) {
     shared_lanes |= u64{address >> 32 == kSharedAperture >> 32} << lane;
     private_lanes |= u64{address >> 32 == kPrivateAperture >> 32} << lane;
   });
-  context.flat_reached_lds = shared_lanes != 0;
-  context.flat_reached_memory = shared_lanes != wave.exec();
   const Transfer transfer(op, wave);
   access_global(op, wave, context, transfer, wave.exec() & ~(shared_lanes | private_lanes), targets);
   if (shared_lanes != 0) access_lds(op, wave, context, shared_lanes, offsets.data());

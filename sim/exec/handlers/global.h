@@ -13,6 +13,16 @@ struct Targets {
   std::array<u8, isa::kMaxWaveSize> bytes;
 };
 
+struct ScalarTarget {
+  u64 address;
+  u32 bytes;  // Fewer than the instruction's, at the end of a buffer.
+};
+
+Targets flat_targets(const Op& op, const Wave& wave);  // Of a flat or a global instruction.
+ScalarTarget scalar_target(const Op& op, const Wave& wave);
+// Returns the lanes that are in range. A swizzled access is scattered, and only its last dword is given.
+u64 furthest_buffer_targets(const Op& op, const Wave& wave, const Context& context, Targets& targets);
+
 // Faults before anything is written. Adds to the context's Access.
 void access_global(const Op& op, Wave& wave, Context& context, const Transfer& transfer, u64 lanes,
                    const Targets& targets);

@@ -26,24 +26,8 @@ void load_scalars(const Op& op, Wave& wave, Context& context) {
   read_scalars(op, wave, context, address & ~u64{3}, kBytes);
 }
 
-struct Reach {
-  u64 address;
-  u32 bytes;  // Fewer than the instruction's, at the end of a buffer.
-};
-
-Reach reach_of(const Op& op, const Wave& wave) {
-  const isa::MemoryOp& memory = op.row->memory;
-  const u64 unit = memory.addressing == isa::MemoryOp::Addressing::ScalarScratch ? kScratchOffsetBytes : 1;
-  const u64 offset = op.src[1].low.scalar(wave) * unit + i64{op.imm};
-  if (op.row->src[0].dwords() == 2) return {(op.src[0].scalar(wave) + offset) & ~u64{3}, memory.bytes};
-  const BufferResource buffer(wave, op.src[0].low.sgpr);
-  const u64 size = u64{buffer.records} * std::max(buffer.stride, 1U);
-  const u32 bytes = bytes_in_range(size, offset & ~u64{3}, memory.bytes, memory.kind != Kind::Atomic);
-  return {(buffer.base + (bytes == 0 ? 0 : offset)) & ~u64{3}, bytes};
-}
-
 void load_any(const Op& op, Wave& wave, Context& context) {
-  const auto [address, bytes] = reach_of(op, wave);
+  const auto [address, bytes] = scalar_target(op, wave);
   std::memset(&wave.sgprs[op.dst], 0, op.row->memory.bytes);
   if (bytes == 0) return context.lines.set_scalar_range(address, 0);
   read_scalars(op, wave, context, address, bytes);
@@ -51,7 +35,7 @@ void load_any(const Op& op, Wave& wave, Context& context) {
 
 // The SGPRs stand in for the registers of a wave of one lane.
 void store_or_combine(const Op& op, Wave& wave, Context& context) {
-  const auto [address, bytes] = reach_of(op, wave);
+  const auto [address, bytes] = scalar_target(op, wave);
   const isa::MemoryOp& memory = op.row->memory;
   u32* const data = &wave.sgprs[op.src[2].low.sgpr];
   const bool returns = op.instruction->dst.kind != isa::Operand::Kind::None;
@@ -67,6 +51,17 @@ void store_or_combine(const Op& op, Wave& wave, Context& context) {
 }
 
 }  // namespace
+
+ScalarTarget scalar_target(const Op& op, const Wave& wave) {
+  const isa::MemoryOp& memory = op.row->memory;
+  const u64 unit = memory.addressing == isa::MemoryOp::Addressing::ScalarScratch ? kScratchOffsetBytes : 1;
+  const u64 offset = op.src[1].low.scalar(wave) * unit + i64{op.imm};
+  if (op.row->src[0].dwords() == 2) return {(op.src[0].scalar(wave) + offset) & ~u64{3}, memory.bytes};
+  const BufferResource buffer(wave, op.src[0].low.sgpr);
+  const u64 size = u64{buffer.records} * std::max(buffer.stride, 1U);
+  const u32 bytes = bytes_in_range(size, offset & ~u64{3}, memory.bytes, memory.kind != Kind::Atomic);
+  return {(buffer.base + (bytes == 0 ? 0 : offset)) & ~u64{3}, bytes};
+}
 
 Handler scalar_memory_handler(const isa::OpInfo& row) {
   if (row.memory.kind != Kind::Load) return store_or_combine;

@@ -9,11 +9,7 @@ namespace {
 // Makes the bytes at `address` exist.
 void reach(const Op& op, Wave& wave, const Context& context, u32 lane, u32 address) {
   const u64 end = u64{address} + op.row->memory.bytes;
-  if (end > context.scratch_limit) {
-    lane_fault(op, wave, lane,
-               fmt::format("{} at private address {:#x}, outside the work-item's {} bytes of stack",
-                           describe_access(op.row->memory), address, context.launch.scratch_bytes()));
-  }
+  if (end > context.scratch_limit) lane_fault(op, wave, lane, describe_outside_stack(op.row->memory, context, address));
   const size_t words = ceil_div(end, 4) * wave.stride;
   if (words > wave.scratch.size()) wave.scratch.resize(words);
 }
@@ -61,6 +57,11 @@ void access_whole_rows(const Op& op, Wave& wave, Context& context, const Transfe
 }
 
 }  // namespace
+
+std::string describe_outside_stack(const isa::MemoryOp& memory, const Context& context, u32 address) {
+  return fmt::format("{} at private address {:#x}, outside the work-item's {} bytes of stack", describe_access(memory),
+                     address, context.launch.scratch_bytes());
+}
 
 void access_private(const Op& op, Wave& wave, Context& context, const Transfer& transfer, u64 lanes,
                     const u32* addresses) {

@@ -143,5 +143,6 @@ inline std::array<u32, 2> lds_offsets(const Op& op) {
 
 // "load of 4 bytes", for messages.
 std::string describe_access(const isa::MemoryOp& memory);
+std::string describe_outside_stack(const isa::MemoryOp& memory, const Context& context, u32 address);
 
 }  // namespace lanewise::exec

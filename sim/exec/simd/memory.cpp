@@ -297,8 +297,6 @@ void global_access(const Op& op, Wave& wave, Context& context) {
     if (kKind == Kind::Load && context.stores->overlaps(low, high)) return plain(op, wave, context);
     note_lines(context, wave, base, offsets, spread, E::kBytes);
   }
-  context.flat_reached_lds = false;
-  context.flat_reached_memory = true;
 
   const Direct memory = {reinterpret_cast<uintptr_t>(host) - spread.lowest};
   if constexpr (kKind == Kind::Load) {

@@ -1,0 +1,123 @@
+// Finds an access outside the bytes that were asked for: a buffer's, a variable's, the work-group's LDS or the
+// work-item's stack.
+#include <utility>
+
+#include "isa/error.h"
+#include "sim/exec/checks/check.h"
+
+namespace lanewise::exec {
+namespace {
+
+constexpr u64 kVariableSlack = 4096;  // So far past a code object, its last variable is still the nearest thing.
+
+std::string describe(const Step& step) {
+  return (step.op.row->format == isa::Format::Smem ? "scalar " : "") + describe_access(step.op.row->memory);
+}
+
+// The writable variable at or before an address in the kernel's own code object. Code without a line table may have
+// lost symbols too, so there the whole object counts as one buffer.
+const isa::Symbol* variable_before(const Program& program, u64 address) {
+  const isa::CodeObject& object = program.object();
+  const u64 offset = address - program.base();
+  if (offset < object.text_end || offset >= object.image.size() + kVariableSlack || object.lines.empty())
+    return nullptr;
+  const isa::Symbol* found = nullptr;
+  for (const isa::Symbol& symbol : object.symbols) {
+    if (symbol.offset < object.text_end || symbol.offset > offset) continue;
+    if (symbol.name.starts_with("__hip_cuid_")) continue;  // A byte that clang adds, which nothing uses.
+    if (found == nullptr || std::pair(symbol.offset, symbol.bytes) > std::pair(found->offset, found->bytes))
+      found = &symbol;
+  }
+  return found != nullptr && found->bytes != 0 ? found : nullptr;
+}
+
+DeviceMemory::Allocation bounds_at(const Context& context, u64 address) {
+  const isa::Symbol* variable = variable_before(context.program, address);
+  if (variable == nullptr) return context.memory.used_part_at(address);
+  return {context.program.base() + variable->offset, variable->bytes};
+}
+
+std::string describe_address(const Context& context, u64 address) {
+  const char* mapping = context.memory.find(address, 1) == nullptr ? "unmapped " : "";
+  const isa::Symbol* variable = variable_before(context.program, address);
+  if (variable == nullptr) return fmt::format("{}address {}", mapping, context.memory.describe(address));
+  return fmt::format("{}address {:#x}, which is {} bytes from the start of the {}-byte variable {}", mapping, address,
+                     address - context.program.base() - variable->offset, variable->bytes, variable->name);
+}
+
+void report_global(const Step& step, u32 lane) {
+  const DeviceMemory& memory = step.context.memory;
+  const u64 address = step.reach.global.addresses[lane];
+  const bool is_scalar = step.op.row->format == isa::Format::Smem;
+  const u32 named_lane = is_scalar ? step.first_lane() : lane;
+  if (const auto freed = memory.describe_freed(address); freed && step.looks_for(CheckKind::Freed)) {
+    step.report(CheckKind::Freed, named_lane, fmt::format("use after free: {} at address {}", describe(step), *freed));
+  }
+  if (!step.looks_for(CheckKind::Bounds)) return;
+  // A compiler knows the alignment of its own variables, and so may widen vector loads of those too.
+  const DeviceMemory::Allocation bounds = bounds_at(step.context, address);
+  if ((is_scalar || variable_before(step.context.program, address) != nullptr) &&
+      may_be_widened(*step.op.row, address, bounds.address + bounds.bytes)) {
+    return;
+  }
+  step.report(CheckKind::Bounds, named_lane,
+              fmt::format("out of bounds: {} at {}", describe(step), describe_address(step.context, address)));
+}
+
+void check_global(const Step& step) {
+  DeviceMemory::Allocation buffer;
+  for_each_lane(step.reach.global_lanes, [&](u32 lane) {
+    const u64 address = step.reach.global.addresses[lane];
+    const auto fits = [&] {
+      const u64 offset = address - buffer.address;
+      return offset < buffer.bytes && step.reach.global.bytes[lane] <= buffer.bytes - offset;
+    };
+    if (fits()) return;
+    buffer = bounds_at(step.context, address);
+    if (!fits()) report_global(step, lane);
+  });
+}
+
+void check_lds(const Step& step) {
+  const Reach& reach = step.reach;
+  const u32 limit = step.context.launch.lds_bytes();
+  for (u32 part = 0; part < reach.lds_parts; ++part) {
+    for_each_lane(reach.lds_lanes, [&](u32 lane) {
+      const u32 address = reach.lds_address(lane, part);
+      if (u64{address} + reach.lds_bytes <= limit) return;
+      if (!isa::moves_lds_data(*step.op.instruction) && may_be_widened(*step.op.row, address, limit)) return;
+      step.report(CheckKind::Bounds, lane,
+                  fmt::format("out of bounds: {} at LDS address {:#x}, outside the work-group's {} bytes",
+                              describe_access({.kind = reach.lds_kind, .bytes = static_cast<u8>(reach.lds_bytes)}),
+                              address, limit));
+    });
+  }
+}
+
+void check_private(const Step& step) {
+  const u32 limit = step.context.launch.scratch_bytes();
+  for_each_lane(step.reach.private_lanes, [&](u32 lane) {
+    const u32 address = step.reach.private_addresses[lane];
+    if (u64{address} + step.op.row->memory.bytes <= limit || may_be_widened(*step.op.row, address, limit)) return;
+    step.report(CheckKind::Bounds, lane,
+                "out of bounds: " + describe_outside_stack(step.op.row->memory, step.context, address));
+  });
+}
+
+class BoundsCheck final : public Check {
+ public:
+  void start(WorkGroup& /*group*/) override {}
+
+  void inspect(const Step& step) override {
+    check_global(step);
+    if (!step.looks_for(CheckKind::Bounds)) return;
+    if (step.reach.lds_lanes != 0) check_lds(step);
+    if (step.reach.private_lanes != 0) check_private(step);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Check> make_bounds_check() { return std::make_unique<BoundsCheck>(); }
+
+}  // namespace lanewise::exec

@@ -1,0 +1,2 @@
+lanewise_tests(checks USES lanewise_isa)
+add_dependencies(checks_tests lanewise lanewise_programs)

@@ -1,0 +1,205 @@
+// --check through the command line: planted faults, their correct twins, and correct code that looks faulty.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <regex>
+
+#include "isa/process.h"
+#include "isa/resources.h"
+
+namespace lanewise {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using Words = std::vector<std::string>;
+
+const int kCacheChosen = setenv("LANEWISE_CACHE_DIR", (install_root() / "cache").c_str(), 1);
+
+const std::vector<Words> kWays = {{"--functional"},
+                                  {"--set", "codegen.backend=llvm", "--set", "sim.threads=2"},
+                                  {"--set", "cu.wave_size=16", "--set", "codegen.max_vgprs=24"}};
+
+fs::path input(const std::string& name) { return fs::absolute("tests/checks") / name; }
+
+Words operator+(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+ProcessResult lanewise_run(const Words& words) {
+  return run_process({.arguments = Words{install_root() / "bin/lanewise", "run", "--gpu", "small"} + words});
+}
+
+ProcessResult run_kernel(const fs::path& source, const std::string& kernel, int n, const Words& flags) {
+  const TemporaryFolder folder;
+  write_file(folder / "list.yaml", fmt::format(R"(
+source: '{}'
+buffers: {{out: {{type: i32, count: 1024}}, in: {{type: i32, count: 255}}}}
+launches: [{{kernel: {}, global: [256], local: [256], args: [out, in, {}]}}]
+)",
+                                               source.string(), kernel, n));
+  return lanewise_run(Words{folder / "list.yaml"} + flags);
+}
+
+// "file:line:" of the line whose comment has the word, or only "file:" if there is none.
+std::string place_of(const std::string& file, const std::string& word) {
+  const std::string text = read_file(input(file));
+  std::smatch match;
+  if (!std::regex_search(text, match, std::regex(";  // [a-z_ ]*\\b" + word + "\\b"))) return file + ":";
+  return fmt::format("{}:{}:", file, 1 + std::count(text.begin(), match[0].first, '\n'));
+}
+
+struct Planted {
+  std::string name;
+  std::string kind;
+  std::string pattern;
+};
+
+void PrintTo(const Planted& planted, std::ostream* stream) { *stream << planted.name; }
+
+void expect_finding(const ProcessResult& run, const std::string& file, const Planted& planted) {
+  EXPECT_EQ(run.status, 1) << run.errors;
+  EXPECT_THAT(run.errors, AllOf(HasSubstr(place_of(file, planted.name)), HasSubstr("[" + planted.kind + "]"),
+                                ContainsRegex(planted.pattern)));
+}
+
+class OpenCl : public testing::TestWithParam<Planted> {};
+
+TEST_P(OpenCl, IsFoundAndItsTwinIsClean) {
+  const Planted& planted = GetParam();
+  for (const Words& way : kWays) {
+    SCOPED_TRACE(way.back());
+    const ProcessResult twin = run_kernel(input("planted.cl"), planted.name, 0, way + Words{"--check"});
+    EXPECT_EQ(twin.status, 0) << twin.errors;
+    const ProcessResult run = run_kernel(input("planted.cl"), planted.name, 1, way + Words{"--check"});
+    expect_finding(run, "planted.cl", planted);
+    EXPECT_THAT(run.errors, HasSubstr("in kernel " + planted.name + ", work-group (0, 0, 0), work-item ("));
+  }
+  // Hardware would fault only on the one that leaves mapped memory.
+  EXPECT_EQ(run_kernel(input("planted.cl"), planted.name, 1, {}).status, planted.name == "write_before_start" ? 1 : 0);
+}
+
+const Planted kOpenClFaults[] = {
+    {"read_past_end", "bounds", R"(load of 4 bytes .* 1020 bytes from the start of the 1020-byte .*\(255, 0, 0\))"},
+    {"write_one_byte_past_end", "bounds", R"(store of 1 byte .* 1020 bytes from the start .*\(7, 0, 0\))"},
+    {"write_before_start", "bounds", R"(4 bytes before the start of the 4096-byte .*item \(0, 0, 0\))"},
+    {"atomic_past_end", "bounds", R"(atomic of 4 bytes .*\(254, 0, 0\))"},
+    {"scalar_past_end", "bounds", "scalar load of 4 bytes .* 1020 bytes from the start"},
+    {"lds_past_end", "bounds", R"(LDS address 0x190, outside the work-group's 400 bytes.*\(99, 0, 0\))"},
+    {"private_past_end", "bounds", "store of 4 bytes at private address 0x21[04], outside"},
+    {"unwritten_lds", "uninitialised", R"(LDS address 0x118, .* when .*planted.cl:[0-9]+.*ds_read.*\(185, 0, 0\))"},
+    {"unwritten_lds_byte", "uninitialised", R"(LDS address 0x46, .*\(185, 0, 0\))"},
+    {"unzeroed_bins", "uninitialised", R"(LDS address 0x3c, .*\(15, 0, 0\))"},
+    {"unwritten_private", "uninitialised", "private address 0x[48], "},
+    {"read_races_with_later_write", "races", "ds_(read.*ds_write|write.*ds_read)"},
+    {"write_races_with_read", "races", "ds_(read.*ds_write|write.*ds_read)"},
+    {"writes_race", "races", "writes LDS address 0x0, which work-item .* of another wave writes"},
+    {"lanes_race", "races", "where the same instruction writes"},
+    {"atomic_races_with_write", "races", "ds_(add.*ds_write|write.*ds_add)"},
+    {"read_races_with_atomic", "races", "ds_(add.*ds_read|read.*ds_add)"},
+    {"bytes_race", "races", "ds_write_b8.*ds_write_b8"},
+    {"lanes_skip_barrier", "barriers", R"(skips it .*\([0-9]*[13579], 0, 0\))"},
+    {"wave_skips_barrier", "barriers", R"(skips it .*\((192|208|224|240), 0, 0\))"},
+    {"uneven_loop", "barriers", "skips it"},
+    {"different_barriers", "barriers", "waits at another one"},
+};
+INSTANTIATE_TEST_SUITE_P(Planted, OpenCl, testing::ValuesIn(kOpenClFaults));
+
+TEST(Correct, KernelsHaveNoFinding) {
+  const std::string text = read_file(input("correct.cl"));
+  const std::regex kernel(R"(\n(?:KERNEL\(|kernel void )(\w+))");
+  int count = 0;
+  for (std::sregex_iterator each(text.begin(), text.end(), kernel); each != std::sregex_iterator(); ++each, ++count) {
+    for (const Words& way : kWays) {
+      const ProcessResult run = run_kernel(input("correct.cl"), each->str(1), 0, way + Words{"--check"});
+      EXPECT_EQ(run.status, 0) << way.back() << ": " << run.errors;
+    }
+  }
+  EXPECT_GE(count, 15);
+}
+
+TEST(Correct, AnLdsArrayIsReadBackwards) {
+  const TemporaryFolder folder;
+  write_file(folder / "list.yaml", fmt::format(R"(
+source: '{}'
+buffers: {{out: {{type: i32, count: 256}}}}
+launches: [{{kernel: read_races_with_later_write, global: [256], local: [256], args: [out, out, 0]}}]
+expect: {{out: {{iota: {{start: 255, step: -1}}}}}}
+)",
+                                               input("planted.cl").string()));
+  const ProcessResult run = lanewise_run({folder / "list.yaml"});
+  EXPECT_EQ(run.status, 0) << run.errors;
+}
+
+TEST(Hip, FaultsAreFoundAndTheirTwinsAreClean) {
+  const Planted faults[] = {
+      {"overrun", "bounds", R"(400 bytes from the start of the 400-byte buffer.*\(100, 0, 0\))"},
+      {"variable", "bounds", R"(40 bytes from the start of the 40-byte variable table.*\(10, 0, 0\))"},
+      {"dynamic_lds", "bounds", R"(LDS address 0x18c, outside the work-group's 399 bytes.*\(99, 0, 0\))"},
+      {"flag", "races", "LDS race"},
+      {"freed", "freed", "use after free.*400-byte buffer.*allocation number 1, .* before launch number 1"},
+  };
+  for (const Words& way : {Words{"--functional"}, Words{"--functional", "--set", "codegen.backend=llvm"}}) {
+    for (const Planted& planted : faults) {
+      SCOPED_TRACE(planted.name + " " + way.back());
+      const Words words = way + Words{input("planted.hip"), "--check", "--", planted.name};
+      const ProcessResult twin = lanewise_run(words);
+      EXPECT_EQ(twin.status, 0) << twin.errors;
+      expect_finding(lanewise_run(words + Words{"planted"}), "planted.hip", planted);
+    }
+  }
+}
+
+TEST(Hip, KeepingFreedAddressesChangesNoResult) {
+  const auto result = [](const Words& flags) {
+    const TemporaryFolder folder;
+    EXPECT_EQ(lanewise_run(flags + Words{input("planted.hip"), "--json", folder / "r.json", "--", "reuse"}).status, 0);
+    return std::regex_replace(read_file(folder / "r.json"), std::regex(R"("host": *\{[^}]*\})"), "");
+  };
+  const std::string plain = result({});
+  EXPECT_THAT(plain, ContainsRegex(R"("launches": *4)"));
+  EXPECT_TRUE(plain == result({"--check"}));
+}
+
+ProcessResult run_assembly_without(const std::string& word, const Words& flags) {
+  const TemporaryFolder folder;
+  write_file(folder / "planted.s", std::regex_replace(read_file(input("planted.s")), std::regex(".*// " + word), ""));
+  return run_kernel(folder / "planted.s", "planted", 0, flags);
+}
+
+TEST(Assembly, FaultsAreFoundUnlessTheirKindIsSkipped) {
+  EXPECT_EQ(run_assembly_without("nothing", {"--check"}).status, 0);
+  const Planted faults[] = {
+      {"register", "uninitialised", "planted.s:16: .* comes from v7, .*planted.s:11: "},
+      {"hazard", "hazards", "planted.s:14: .* 0 of the 1 wait states .*planted.s:12: "},
+      {"wait", "waits", R"(planted.s:16: .*planted.s:8: .*lgkmcnt\(0\))"},
+  };
+  for (const Planted& planted : faults) {
+    expect_finding(run_assembly_without(planted.name, {"--check"}), "planted.s", planted);
+    EXPECT_EQ(run_assembly_without(planted.name, {}).status, 0);
+    EXPECT_EQ(run_assembly_without(planted.name, {"--check", "--set", "sim.skip_checks=" + planted.kind}).status, 0);
+    EXPECT_EQ(
+        run_assembly_without(planted.name, {"--check", "--set", "sim.skip_checks=bounds,freed,races,barriers"}).status,
+        1);
+  }
+}
+
+TEST(SkipChecks, GoesOnToTheNextKindAndRefusesOtherNames) {
+  const auto run = [](const std::string& kinds) {
+    return run_kernel(input("planted.cl"), "read_races_with_later_write", 1,
+                      {"--functional", "--check", "--set", "sim.skip_checks=" + kinds});
+  };
+  EXPECT_THAT(run("races").errors, HasSubstr("[uninitialised]"));
+  EXPECT_EQ(run("races,uninitialised").status, 0);
+  const ProcessResult misspelt = run("race");
+  EXPECT_EQ(misspelt.status, 2);
+  EXPECT_THAT(misspelt.errors, HasSubstr("races"));
+}
+
+}  // namespace
+}  // namespace lanewise

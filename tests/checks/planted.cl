@@ -1,0 +1,153 @@
+// Each kernel runs as one group of 256, with 1024 zeros in `out` and 255 in `in`. It is correct if `n` is 0. If `n` is
+// 1 it has a fault on the line that names it in a comment.
+#define KERNEL(name) kernel void name(global int* out, global int* in, int n)
+#define ID ((int)get_local_id(0))
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+
+KERNEL(read_past_end) {
+  if (ID < 255 + n) out[ID] = in[ID];  // read_past_end
+}
+
+KERNEL(write_one_byte_past_end) {
+  if (ID == 7) ((global char*)in)[1019 + n] = 1;  // write_one_byte_past_end
+}
+
+KERNEL(write_before_start) {
+  out[ID - n] = 1;  // write_before_start
+}
+
+KERNEL(atomic_past_end) {
+  if (ID < 255) atomic_add(&in[ID + n], ID);  // atomic_past_end
+}
+
+kernel void scalar_past_end(global int* restrict out, constant int* in, int n) {
+  out[ID] = in[254 + n];  // scalar_past_end
+}
+
+KERNEL(lds_past_end) {
+  local int tile[100];
+  if (ID < 100) tile[ID + n] = ID;  // lds_past_end
+  SYNC;
+  out[ID] = tile[1 + ID % 99];
+}
+
+KERNEL(private_past_end) {
+  volatile int own[128];
+  own[in[0] + 127 + 5 * n] = 1;  // private_past_end
+}
+
+KERNEL(unwritten_lds) {
+  local int tile[256];
+  if (ID != 70 || n == 0) tile[ID] = ID;
+  SYNC;
+  const int value = tile[255 - ID] * 2;
+  out[ID] = value;  // unwritten_lds
+}
+
+KERNEL(unwritten_lds_byte) {
+  local uchar tile[256];
+  if (ID != 70 || n == 0) tile[ID] = ID;
+  SYNC;
+  out[ID] = tile[255 - ID];  // unwritten_lds_byte
+}
+
+KERNEL(unzeroed_bins) {
+  local int bins[16];
+  if (ID < 16 - n) bins[ID] = 0;
+  SYNC;
+  atomic_inc(&bins[ID % 16]);
+  SYNC;
+  if (ID < 16) out[ID] = bins[ID];  // unzeroed_bins
+}
+
+KERNEL(unwritten_private) {
+  volatile int own[128];
+  own[in[0]] = 1;
+  out[ID] = own[in[1] + n];  // unwritten_private
+}
+
+KERNEL(read_races_with_later_write) {
+  local int tile[256];
+  tile[ID] = ID;
+  if (n == 0) SYNC;
+  out[ID] = tile[255 - ID];
+}
+
+KERNEL(write_races_with_read) {
+  local int tile[256];
+  tile[ID] = ID;
+  SYNC;
+  const int value = tile[ID % 64];
+  if (n == 0) SYNC;
+  tile[ID] = value + 1;
+  SYNC;
+  out[ID] = tile[255 - ID];
+}
+
+KERNEL(writes_race) {
+  local int last;
+  if (ID % 64 == 0) last = 5 + ID * n;  // writes_race
+  SYNC;
+  out[ID] = last;
+}
+
+KERNEL(lanes_race) {
+  local int tile[128];
+  tile[ID / 2] = ID / 2 + ID % 2 * n;  // lanes_race
+  SYNC;
+  out[ID] = tile[ID % 128];
+}
+
+KERNEL(atomic_races_with_write) {
+  local int count;
+  if (ID == 0) count = 0;
+  if (n == 0) SYNC;
+  atomic_add(&count, in[ID % 255] + 1);
+  SYNC;
+  out[ID] = count;
+}
+
+KERNEL(read_races_with_atomic) {
+  local int count;
+  if (ID == 0) count = 0;
+  SYNC;
+  const int slot = atomic_inc(&count);
+  if (n == 0) SYNC;
+  out[slot] = count;
+}
+
+KERNEL(bytes_race) {
+  local uchar tile[256];
+  tile[ID % 64 * 4 + ID / 64 * (1 - n)] = ID;  // bytes_race
+  SYNC;
+  out[ID] = tile[ID];
+}
+
+KERNEL(lanes_skip_barrier) {
+  if (ID % 2 * n == 0) SYNC;  // lanes_skip_barrier
+  out[ID] = 1;
+}
+
+KERNEL(wave_skips_barrier) {
+  if (ID < 256 - 64 * n) SYNC;  // wave_skips_barrier
+  out[ID] = 1;
+}
+
+KERNEL(uneven_loop) {
+  for (int i = 0; i < 2 + ID / 128 * n; ++i) {
+    SYNC;  // uneven_loop
+  }
+  out[ID] = 1;
+}
+
+KERNEL(different_barriers) {
+  if (ID < 256 - 128 * n) {
+    out[ID] = 1;
+    SYNC;
+    out[ID + 256] += 2;
+  } else {
+    atomic_inc(in);
+    SYNC;
+    atomic_dec(in);
+  }
+}
