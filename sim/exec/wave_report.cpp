@@ -42,6 +42,12 @@ std::string counted(u64 count, std::string_view noun) {
 
 std::string detail(const std::string& text) { return "\n    " + text; }
 
+bool is_whole(const Launch& launch) {
+  u64 groups = 1;
+  for (u32 axis = 0; axis < 3; ++axis) groups *= ceil_div(launch.request().grid[axis], launch.request().group[axis]);
+  return groups == launch.group_count();
+}
+
 class GroupReport {
  public:
   GroupReport(Rehearsal& rehearsal, const GroupAtRest& group, u64 budget)
@@ -234,9 +240,9 @@ std::string describe_launch(const LaunchAtRest& at_rest, std::string_view cause,
     }
   }
 
-  std::string text =
-      fmt::format("kernel {}: {}, with {} of {} finished{}", stats::source_name(launch.kernel().name), cause,
-                  at_rest.finished_groups, counted(launch.group_count(), "work-group"), kinds.text());
+  std::string text = fmt::format("kernel {}: {}, with {} of {} finished{}{}", stats::source_name(launch.kernel().name),
+                                 cause, at_rest.finished_groups, counted(launch.group_count(), "work-group"),
+                                 is_whole(launch) ? "" : " in this part of a sampled launch", kinds.text());
   if (const u64 unstarted = launch.group_count() - at_rest.finished_groups - groups.size(); unstarted > 0) {
     text += fmt::format("\n  {} {}", counted(unstarted, "work-group"),
                         at_rest.room.empty() ? "had yet to start" : fmt::format("cannot start: {}", at_rest.room));
