@@ -14,6 +14,7 @@
 #include <tuple>
 #include <utility>
 
+#include "isa/blocked_signals.h"
 #include "isa/error.h"
 #include "isa/types.h"
 
@@ -132,6 +133,7 @@ OutputFile::OutputFile(fs::path path, bool executable)
   std::error_code error;
   fs::create_directories(target_.parent_path(), error);
   if (error) refuse(path_, error.value());
+  const BlockedSignals until_it_is_known;
   draft_ = create_draft(path_, target_.parent_path(), executable ? ACCESSPERMS : DEFFILEMODE);
   aside_.emplace(draft_);
   if (!executable) copy_permissions(target_, draft_);
@@ -156,6 +158,7 @@ void check_writable(const fs::path& path) {
     return;
   }
   // Missing folders will be made, so the nearest that exists decides.
+  const BlockedSignals until_it_is_gone;
   const fs::path draft = create_draft(path, nearest_existing(target.parent_path()), S_IRUSR | S_IWUSR);
   try {
     write_to(path, draft, "\n");

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <string_view>
 
+#include "isa/blocked_signals.h"
 #include "isa/error.h"
 #include "isa/interrupt.h"
 
@@ -61,7 +62,8 @@ std::vector<char*> c_strings(const std::vector<std::string>& strings) {
   return pointers;
 }
 
-pid_t start(const Command& command, const MemoryFile& input, const MemoryFile& output, const MemoryFile& errors) {
+pid_t start(const Command& command, const MemoryFile& input, const MemoryFile& output, const MemoryFile& errors,
+            std::optional<Leftover>& leftover) {
   const std::vector<std::string> environment = environment_with(command.environment);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -75,8 +77,8 @@ pid_t start(const Command& command, const MemoryFile& input, const MemoryFile& o
   // A tool should report a file that grows past its limit. LLVM's would crash on the signal, even if it were ignored.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  sigset_t blocked;
-  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+  const BlockedSignals until_it_is_known;
+  sigset_t blocked = until_it_is_known.before();
   if (command.capture) sigaddset(&blocked, SIGXFSZ);
   posix_spawnattr_setsigmask(&attributes, &blocked);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
@@ -88,6 +90,7 @@ pid_t start(const Command& command, const MemoryFile& input, const MemoryFile& o
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   if (error != 0) bad_input("{}: cannot run: {}", program, std::strerror(error));
+  leftover.emplace(child);
   return child;
 }
 
@@ -97,8 +100,8 @@ ProcessResult run_process(const Command& command) {
   const MemoryFile input(command.input.value_or(""));
   const MemoryFile output;
   const MemoryFile errors;
-  const pid_t child = start(command, input, output, errors);
-  const Leftover leftover(child);
+  std::optional<Leftover> leftover;
+  const pid_t child = start(command, input, output, errors, leftover);
 
   int status = 0;
   while (waitpid(child, &status, 0) < 0) {

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "isa/blocked_signals.h"
 #include "isa/error.h"
 #include "isa/input_file.h"
 #include "isa/output_file.h"
@@ -87,6 +88,7 @@ TemporaryFolder::TemporaryFolder() {
   std::error_code error;
   std::string name = fs::temp_directory_path(error) / "lanewise-XXXXXX";
   if (error) bad_input("no folder for temporary files (see TMPDIR): {}", error.message());
+  const BlockedSignals until_it_is_known;
   if (mkdtemp(name.data()) == nullptr) bad_input("{}: cannot create: {}", name, std::strerror(errno));
   path_ = fs::absolute(name);
   leftover_.emplace(path_);

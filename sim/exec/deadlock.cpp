@@ -12,7 +12,7 @@ namespace {
 using Barriers = Rehearsal::Barriers;
 
 constexpr u64 kLastBudget = 1 << 18;
-constexpr u64 kGapPerWork = 64;
+constexpr u64 kGapPerWork = 256;
 constexpr u64 kPollingBudget = 256;
 
 class Proof {

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
-#include <csignal>
 #include <exception>
 #include <mutex>
 #include <optional>
@@ -16,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "isa/blocked_signals.h"
 #include "sim/exec/executor.h"
 #include "sim/exec/thread_name.h"
 
@@ -47,21 +47,6 @@ u32 fork_depth() {
   [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++depth; });
   return depth;
 }
-
-// Threads started meanwhile leave the host program's signals to its own threads.
-class BlockedSignals {
- public:
-  BlockedSignals() {
-    sigset_t blocked;
-    sigfillset(&blocked);
-    for (const int crash : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, crash);
-    pthread_sigmask(SIG_BLOCK, &blocked, &before_);
-  }
-  ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_;
-};
 
 // The indices that one thread has yet to begin.
 class alignas(64) Run {
@@ -148,7 +133,7 @@ class ThreadPool::Crew {
     Member& member = members_[index];
     if (member.thread.joinable()) member.thread.join();
     try {
-      const BlockedSignals blocked;
+      const BlockedSignals blocked;  // The host program's are for its own threads.
       member.thread = std::thread([this, index] { serve(index); });
       member.alive = true;
     } catch (const std::system_error&) {

@@ -43,7 +43,7 @@ class Chip final : public sc_core::sc_module {
  private:
   using Loop = exec::ThreadPool::Loop;
 
-  static constexpr u64 kGapBetweenLooks = 1 << 18;
+  static constexpr u64 kGapBetweenLooks = 1 << 19;
 
   void step();
   bool plan_quantum();  // Returns whether there is one to run.

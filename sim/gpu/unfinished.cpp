@@ -7,8 +7,8 @@
 namespace lanewise::gpu {
 namespace {
 
-// The host's time for a cluster's quantum is at least that for this many wave instructions.
-constexpr u64 kWorkPerStep = 32;
+// A quantum of a cluster with few waves takes the host about as long as this many wave instructions without timing.
+constexpr u64 kWorkPerStep = 64;
 
 }  // namespace
 

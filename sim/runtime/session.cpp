@@ -16,6 +16,7 @@
 #include <set>
 #include <thread>
 
+#include "isa/blocked_signals.h"
 #include "isa/error.h"
 #include "isa/interrupt.h"
 #include "sim/config/text_file.h"
@@ -114,11 +115,7 @@ void watch_for_interrupt() {
 
 void keep_result_on_interrupt() {
   process.folder ? defer_all_interrupts() : defer_interrupts();
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, &before);
-  const auto unblock = llvm::make_scope_exit([&] { pthread_sigmask(SIG_SETMASK, &before, nullptr); });
+  const BlockedSignals blocked;
   std::thread(watch_for_interrupt).detach();
 }
 
