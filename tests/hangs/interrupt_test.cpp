@@ -106,17 +106,16 @@ TEST_F(Interrupt, AProgramOutsideAKernel) {
 
 TEST_F(Interrupt, AProgramThatAScriptStarted) {
   opencl_program("long_loop");
-  write_file(path("script"), "#!/bin/sh\n./opencl_program long_loop\necho done\n");
+  write_file(path("script"), "#!/bin/sh\n./opencl_program brief long_loop\necho done\n");
   fs::permissions(path("script"), fs::perms::owner_all);
   const ProcessResult run = interrupted_program(Words{"run", "./script", "--gpu", "small"} + kJson, false, SIGTERM);
-  EXPECT_EQ(partial_result(run).kernels.at(0).name, "long_loop");
+  EXPECT_EQ(partial_result(run).kernels.at(0).name, "brief");
 }
 
 TEST_F(Interrupt, ASecondOneEndsTheRunAtOnce) {
   write_file(path("r.json"), "earlier");
   Job job = start(program("holds_the_report_up", kAllFiles));
   job.await_ready();
-  std::this_thread::sleep_for(std::chrono::milliseconds(100));
   job.signal_group(SIGINT);
   std::this_thread::sleep_for(std::chrono::seconds(1));
   job.signal_group(SIGINT);

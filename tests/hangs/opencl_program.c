@@ -1,4 +1,4 @@
-// Runs the kernel of kernels.cl that its argument names.
+// Runs the kernels of kernels.cl that its arguments name.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <stdio.h>
@@ -13,12 +13,14 @@ int main(int argc, char** argv) {
   const char* source = "#include \"kernels.cl\"\n";
   cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
   if (clBuildProgram(program, 1, &device, "-I.", NULL, NULL) != CL_SUCCESS) return 1;
-  cl_kernel kernel = clCreateKernel(program, argv[argc - 1], NULL);
   cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, 4096, NULL, NULL);
-  clSetKernelArg(kernel, 0, sizeof buffer, &buffer);
   const size_t items = 64;
-  puts("ready");
-  fflush(stdout);
-  clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &items, 0, NULL, NULL);
+  for (int index = 1; index < argc; ++index) {
+    cl_kernel kernel = clCreateKernel(program, argv[index], NULL);
+    clSetKernelArg(kernel, 0, sizeof buffer, &buffer);
+    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &items, 0, NULL, NULL);
+    puts("ready");
+    fflush(stdout);
+  }
   return clFinish(queue);
 }

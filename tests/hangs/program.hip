@@ -90,8 +90,8 @@ int main(int, char** argv) {
     count_for_ever<<<1, 1>>>(pinned);
   } else if (is("between_launches") || is("holds_the_report_up")) {
     set<<<1, 1>>>(flag);
-    say_ready();
     if (is("holds_the_report_up")) flockfile(stderr);
+    say_ready();
     while (true) pause();
   } else if (is("prints")) {
     set<<<1, 1>>>(flag);
