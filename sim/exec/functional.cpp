@@ -3,6 +3,7 @@
 #include "sim/exec/functional.h"
 
 #include <algorithm>
+#include <bitset>
 #include <deque>
 #include <exception>
 #include <memory>
@@ -14,6 +15,7 @@
 #include "isa/interrupt.h"
 #include "sim/exec/deadlock.h"
 #include "sim/exec/executor.h"
+#include "sim/exec/spin_probe.h"
 #include "sim/exec/thread_pool.h"
 
 namespace lanewise::exec {
@@ -28,12 +30,14 @@ constexpr u64 kGapBetweenLooks = 1 << 20;
 constexpr u64 kShift = 16384;  // What a thread aims to run between two visits to the shared state.
 constexpr u64 kWorthSharing = 8192;
 constexpr u64 kProgressInterval = 1 << 20;
+constexpr size_t kMostWaves = isa::kMaxGroupSize / 8;  // In a group of the narrowest.
 constexpr u64 kNoLimit = ~u64{0};
 
 struct Group {
   WorkGroup state;
   u64 position = 0;
   std::vector<u64> executed;  // By wave.
+  std::bitset<kMostWaves> spinning;
 };
 
 struct FinishedGroup {
@@ -56,7 +60,8 @@ struct Shift {
 // One thread's part of a launch.
 class Worker {
  public:
-  Worker(const Launch& launch, bool concurrent) : launch_(launch), executor_(launch, {.concurrent = concurrent}) {}
+  Worker(const Launch& launch, bool concurrent)
+      : launch_(launch), executor_(launch, {.concurrent = concurrent}), probe_(launch) {}
 
   void work(Shift& shift) {
     if (!shift.unfinished.empty()) {
@@ -68,6 +73,7 @@ class Worker {
       std::unique_ptr<Group> group = spare_ ? std::move(spare_) : std::make_unique<Group>();
       group->state.start(launch_, launch_.group_at(position));
       group->position = position;
+      group->spinning.reset();
       group->executed.assign(group->state.waves().size(), 0);
       give_turn(std::move(group), shift);
     }
@@ -95,18 +101,21 @@ class Worker {
       bool any_running = false;
       bool any_at_barrier = false;
       bool any_asleep = false;
+      bool any_working = false;
       for (Wave& wave : group.state.waves()) {
         if (!wave.ended && !wave.at_barrier) {
-          const u64 executed = executor_.run(wave, shift.clock + shift.executed, wave_turn);
+          const u64 executed = run_wave(group, wave, shift.clock + shift.executed, wave_turn);
           shift.executed += executed;
           group.executed[wave.index] += executed;
           const bool running = !wave.ended && !wave.at_barrier;
+          const bool working = running && !group.spinning[wave.index];
           any_running |= running;
-          any_asleep |= running && executed < wave_turn;
+          any_working |= working;
+          any_asleep |= working && executed < wave_turn;
         }
         any_at_barrier |= wave.at_barrier;
       }
-      if (any_asleep) break;
+      if (any_asleep || (any_running && !any_working)) break;
       if (any_running) continue;
       if (!any_at_barrier) return true;
       for (Wave& wave : group.state.waves()) wave.at_barrier = false;
@@ -115,8 +124,23 @@ class Worker {
     return false;
   }
 
+  // One that spins gets a single try. Thousands may be queueing for a lock.
+  u64 run_wave(Group& group, Wave& wave, u64 clock, u64 turn) {
+    u64 executed = 0;
+    if (group.spinning[wave.index]) {
+      group.spinning[wave.index] = probe_.spins(executor_, wave, clock, executed);
+      if (group.spinning[wave.index] || wave.ended || wave.at_barrier) return executed;
+    }
+    executed += executor_.run(wave, clock + executed, turn);
+    if (executed >= turn && !wave.ended && !wave.at_barrier && probe_.may_spin(wave)) {
+      group.spinning[wave.index] = probe_.spins(executor_, wave, clock, executed);
+    }
+    return executed;
+  }
+
   const Launch& launch_;
   Executor executor_;
+  SpinProbe probe_;
   std::unique_ptr<Group> spare_;
   u64 position_ = 0;
 };
@@ -140,7 +164,7 @@ class FunctionalRun::Runner {
         options_(std::move(options)),
         threads_(options_.threads ? *options_.threads : one_thread_),
         // A look stops every thread.
-        watch_(kGapBetweenLooks * threads_.size() * threads_.size()) {}
+        watch_(kGapBetweenLooks * threads_.size() * std::min(threads_.size(), 4U)) {}
 
   State advance() {
     const FloatScope float_scope;

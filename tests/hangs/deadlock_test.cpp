@@ -132,6 +132,13 @@ TEST_F(Deadlock, LocksMakeProgressUnderEveryPolicy) {
   }
 }
 
+// The queue is in the opposite order to the turns, so each wave waits for all the others to try.
+TEST_F(Deadlock, WavesThatQueueWithoutTimingTryOnceATurn) {
+  const Words words = list("last_goes_first", 200, 64) + kFunctional + Words{"--json", "r.json"};
+  EXPECT_EQ(word_at_the_end(words, 0), 200);
+  EXPECT_LT(result_in("r.json").total.wave_instructions, 200 * (4096 + 200 * 10));
+}
+
 TEST_F(Deadlock, OfAHipProgram) {
   const auto report = AllOf(HasSubstr("kernel await: deadlock"), HasSubstr(line_of("await", "program.hip")));
   for (const Words& how : {{}, kFunctional}) {

@@ -99,6 +99,12 @@ KERNEL(ticket_lock) {
   atomic_inc(m);
 }
 
+KERNEL(last_goes_first) {
+  while (m[0] != get_num_groups(0) - 1 - get_group_id(0)) {
+  }
+  m[0] = get_num_groups(0) - get_group_id(0);
+}
+
 // The youngest wave has the lock from the start, and the others keep a pipe as busy as they can.
 KERNEL(youngest_releases) {
   const bool holds = get_global_id(0) / 64 + 1 == get_global_size(0) / 64;
