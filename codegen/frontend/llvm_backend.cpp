@@ -92,6 +92,7 @@ std::string generate(LlvmUnit& unit, llvm::Module& module, llvm::CodeGenFileType
 }  // namespace
 
 std::vector<u8> llvm_backend(LlvmUnit& unit, std::string* assembly) {
+  for (llvm::Function& function : *unit.module) mark_stack_accesses(function);
   for (llvm::Function& function : *unit.module) {
     refuse_directed_rounding(unit, function);
     if (!function.isDeclaration()) set_budget(unit, function);

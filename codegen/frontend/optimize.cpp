@@ -109,6 +109,7 @@ void optimize(LlvmUnit& unit) {
   for (llvm::Function& function : *unit.module) allow_partial_groups(function);
   simplify_variable_locations(*unit.module);
   mark_lane_indices(unit);
+  keep_loads_of_unwritten_lds(*unit.module);
   unit.run_passes(llvm::is_contained(unit.options.disable, kOptimizePass) ? "always-inline,globaldce" : "default<O3>");
   for (llvm::Function& function : *unit.module) {
     keep_user_locations(function);

@@ -161,6 +161,7 @@ void prepare_import(LlvmUnit& unit) {
   unit.run_passes((std::string(kLowering) + "," + kImprovement).c_str());
   for (llvm::Function& function : *unit.module) {
     mark_accesses(function);
+    mark_stack_accesses(function);
     count_mixed_strides_in_bytes(function);
   }
   unit.run_passes(kVectorizing);

@@ -69,6 +69,17 @@ KERNEL(sets_a_variable_on_one_path) {
   if (ID % 7 + n > 0 && value > 2) out[ID] = value;
 }
 
+KERNEL(spills_beside_an_array) {
+  volatile short own[7];
+  int kept[40];
+#pragma unroll
+  for (int i = 0; i < 40; ++i) kept[i] = ((volatile global int*)in)[i + ID % 2];
+  for (int i = 0; i < 7 + n; ++i) own[i] = i;
+  own[ID % 7] += 1;
+#pragma unroll
+  for (int i = 0; i < 40; ++i) ((volatile global int*)out)[ID] = kept[39 - i] + own[(ID + i) % 7];
+}
+
 KERNEL(all_write_one_value) {
   local int size;
   size = n + 3;

@@ -32,8 +32,19 @@ KERNEL(lds_past_end) {
 }
 
 KERNEL(private_past_end) {
-  volatile int own[128];
-  own[in[0] + 127 + 5 * n] = 1;  // private_past_end
+  volatile char own[13];
+  own[in[0] + 12 + n] = 1;  // private_past_end
+}
+
+KERNEL(past_the_stack) {
+  volatile int first[64], second[64];
+  first[in[0]] = 1;
+  second[in[0] + 63 + 70 * n] = 1;  // past_the_stack
+}
+
+KERNEL(never_written_lds) {
+  local int tile[256];
+  out[ID] = n != 0 ? tile[ID] : 0;  // never_written_lds
 }
 
 KERNEL(unwritten_lds) {

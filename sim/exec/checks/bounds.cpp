@@ -1,8 +1,10 @@
 // Finds an access outside the bytes that were asked for: a buffer's, a variable's, the work-group's LDS or the
 // work-item's stack.
+#include <algorithm>
 #include <utility>
 
 #include "isa/error.h"
+#include "isa/line_marks.h"
 #include "sim/exec/checks/check.h"
 
 namespace lanewise::exec {
@@ -95,12 +97,18 @@ void check_lds(const Step& step) {
 }
 
 void check_private(const Step& step) {
-  const u32 limit = step.context.launch.scratch_bytes();
+  const isa::MemoryOp& memory = step.op.row->memory;
+  const u32 stack_bytes = step.context.launch.scratch_bytes();
+  const bool knows_variable = step.facts.variable_bytes != 0 && stack_bytes < isa::kLargestMarkedStack;
+  const u32 limit = knows_variable ? std::min<u32>(step.facts.variable_bytes, stack_bytes) : stack_bytes;
   for_each_lane(step.reach.private_lanes, [&](u32 lane) {
     const u32 address = step.reach.private_addresses[lane];
-    if (u64{address} + step.op.row->memory.bytes <= limit || may_be_widened(*step.op.row, address, limit)) return;
-    step.report(CheckKind::Bounds, lane,
-                "out of bounds: " + describe_outside_stack(step.op.row->memory, step.context, address));
+    if (u64{address} + memory.bytes <= limit || may_be_widened(*step.op.row, address, limit)) return;
+    const std::string what = knows_variable
+                                 ? fmt::format("{} at private address {:#x}, outside the work-item's {}-byte variable",
+                                               describe_access(memory), address, limit)
+                                 : describe_outside_stack(memory, step.context, address);
+    step.report(CheckKind::Bounds, lane, "out of bounds: " + what);
   });
 }
 

@@ -81,6 +81,13 @@ Facts make_facts(const Program& program, Pc pc) {
   facts.compares = name_has(row, {"cmpst", "cmpswap"});
   const isa::LineRow* line = line_of(program, pc);
   facts.has_merged_lines = line != nullptr && (line->line == 0 || line->column == isa::kMergedColumn);
+  // A spill may share its neighbour's place in the source, but has a fixed address.
+  const bool is_indexed =
+      instruction.src[0].kind != Operand::Kind::None || instruction.src[2].kind != Operand::Kind::None;
+  if (line != nullptr && row.format == isa::Format::Scratch && is_indexed &&
+      line->column - isa::kStackColumn < isa::kLargestMarkedStack) {
+    facts.variable_bytes = line->column - isa::kStackColumn;
+  }
   return facts;
 }
 

@@ -29,6 +29,7 @@ struct Facts {
   bool compares = false;     // An atomic compare-swap.
   LdsRole role = LdsRole::Plain;
   bool has_merged_lines = false;  // The compiler made it from instructions on several lines.
+  u16 variable_bytes = 0;         // Of the private variable that it indexes, if that is known.
   bool may_break_hazard = false;  // On some path that leads to it.
 };
 
