@@ -5,6 +5,7 @@
 // something that the earlier one then wrote atomically. Fences leave no trace in LDS code, so they are taken as given.
 #include <algorithm>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "isa/error.h"
@@ -100,8 +101,10 @@ class RaceCheck final : public Check {
 
   template <void (RaceCheck::*kAccess)(const Step&, Cell&, const Visit&)>
   void for_each_cell(const Step& step, u32 part) {
+    u64 previous = ~u64{0};
     for_each_lane(step.reach.lds_lanes, [&](u32 lane) {
       u32 address = step.reach.lds_address(lane, part);
+      if (std::exchange(previous, address) == address && kAccess != &RaceCheck::store) return;
       const u64 end = std::min<u64>(u64{address} + step.reach.lds_bytes, lds_bytes_);
       while (address < end) {
         const bool is_whole = address % 4 == 0 && end - address >= 4 && cells_[address / 4].bytes == 0;

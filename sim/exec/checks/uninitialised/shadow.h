@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "isa/target.h"
-#include "sim/exec/program.h"
+#include "sim/exec/wave.h"
 
 namespace lanewise::exec::uninitialised {
 
@@ -69,13 +69,15 @@ class Row {
   std::unique_ptr<std::array<Taint, isa::kMaxWaveSize>> taints_;
 };
 
+inline constexpr size_t kScalarSlots = std::tuple_size_v<decltype(Wave::sgprs)>;
+
 struct WaveShadow {
-  std::array<u32, 128> sgpr_bits = {};  // By operand code.
+  std::array<u32, kScalarSlots> sgpr_bits = {};  // By operand code.
   Taint scc;
   std::vector<Row> vgprs;
   std::vector<Row> agprs;
   std::vector<Row> stack;  // Grown as it is touched.
-  std::array<Origin, 128> sgpr_origins;
+  std::array<Origin, kScalarSlots> sgpr_origins;
 };
 
 struct LdsShadow {
