@@ -55,6 +55,12 @@ class Thread {
     lds_.fill(kAnyByte);
   }
 
+  // A case that stores an undefined value must show it in its expected bytes, even if another store follows.
+  void run() {
+    call(0, {});
+    if (undefined_output_ != nullptr) *undefined_output_ = kAnyByte;
+  }
+
   // Throws a Misstep or TooLong.
   Value call(u32 callee, std::span<const Value* const> arguments) {
     const Function& function = program_.functions[callee];
@@ -102,6 +108,13 @@ class Thread {
     const u64 first = access.offset + known(index) * access.stride;
     require(known(index) < 128 && first + type.bytes() <= memory.size());
     return memory.subspan(first, type.bytes());
+  }
+
+  void store(const Statement& access, const Value& value, Type type, const Value& index) {
+    const std::span<Byte> bytes = bytes_at(access, index, type);
+    to_bytes(value, type, bytes);
+    const auto undefined = std::ranges::find(bytes, kAnyByte);
+    if (access.space == Space::Output && undefined != bytes.end()) undefined_output_ = &*undefined;
   }
 
   Value compute(const Statement& statement, std::span<const Value* const> in, Type from, Type to) const {
@@ -156,7 +169,7 @@ class Thread {
         }
         break;
       case Kind::Load: return from_bytes(bytes_at(statement, *in[0], type), type);
-      case Kind::Store: to_bytes(*in[1], operand_type(1), bytes_at(statement, *in[0], operand_type(1))); break;
+      case Kind::Store: store(statement, *in[1], operand_type(1), *in[0]); break;
       case Kind::Atomic: {
         const std::span<Byte> bytes = bytes_at(statement, *in[0], type);
         value = from_bytes(bytes, type);
@@ -179,6 +192,7 @@ class Thread {
   std::array<std::span<Byte>, 4> memory_;  // By Space.
   u32 steps_ = 0;
   Misstep place_;
+  Byte* undefined_output_ = nullptr;
 };
 
 // Each at its natural alignment, which the two pointers before them do not disturb.
@@ -201,7 +215,7 @@ std::variant<Case, Misstep, TooLong> make_case(const Program& program, const Set
   std::vector<Byte> output(threads * program.output_bytes, kUnwritten);
   try {
     for (u32 i = 0; i < threads; ++i) {
-      Thread(program, i, input, std::span(output).subspan(i * program.output_bytes, program.output_bytes)).call(0, {});
+      Thread(program, i, input, std::span(output).subspan(i * program.output_bytes, program.output_bytes)).run();
     }
   } catch (const Misstep& misstep) {
     return misstep;
