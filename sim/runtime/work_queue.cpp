@@ -2,13 +2,29 @@
 
 #include <llvm/ADT/ScopeExit.h>
 
+#include <cstdio>
 #include <optional>
 #include <string>
 
 #include "isa/error.h"
 #include "isa/interrupt.h"
+#include "sim/exec/deadlock.h"
 
 namespace lanewise::runtime {
+namespace {
+
+// Waves that are deadlocked have finished every printf that they began. Any others may have left half a record.
+std::string last_words(const ServedLaunch& launch, bool is_deadlocked) try {
+  if (is_deadlocked) {
+    launch.print();
+    std::fflush(stdout);  // Ahead of the report.
+  }
+  return launch.failed_assertion();
+} catch (const Error& error) {
+  return error.what();
+}
+
+}  // namespace
 
 WorkId WorkQueue::add(Work work) {
   const WorkId id = ++last_id_;
@@ -88,9 +104,10 @@ bool WorkQueue::dropping_all_on_error(llvm::function_ref<bool()> action) {
     return action();
   } catch (const Error& error) {
     std::string message = error.what();
+    const bool is_deadlock = message.find(exec::kDeadlock) != std::string::npos;
     for (const auto& [id, pending] : pending_) {
-      const std::string assertion = pending.launch ? pending.launch->failed_assertion() : "";
-      if (!assertion.empty()) message += "\n" + assertion;
+      const std::string words = pending.launch ? last_words(*pending.launch, is_deadlock) : "";
+      if (!words.empty()) message += "\n" + words;
     }
     drop_all();
     throw Error(error.kind(), message);

@@ -147,6 +147,14 @@ TEST_F(Deadlock, OfAHipProgram) {
   expect_report(program("host_writes", {"--sample"}), AllOf(report, HasSubstr("With --sample or --time-only")));
 }
 
+TEST_F(Deadlock, WhatTheKernelPrintedIsShown) {
+  for (const Words& how : {{}, kFunctional, Words{"--sample"}}) {
+    const ProcessResult run = lanewise(program("last_words", how));
+    EXPECT_THAT(run.errors, HasSubstr("deadlock"));
+    EXPECT_THAT(run.output, testing::AnyOf("group 0 waits\ngroup 1 waits\n", "group 1 waits\ngroup 0 waits\n"));
+  }
+}
+
 TEST_F(Deadlock, AKernelMayWaitForTheHostOrAnotherStream) {
   for (const char* scenario :
        {"later_stream", "later_copy", "rally", "thread_calls", "host_writes", "thread_writes", "registered"}) {

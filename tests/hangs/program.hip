@@ -17,6 +17,12 @@ __global__ void await(Flag* flag) {
   }
 }
 
+__global__ void print_and_await(Flag* flag) {
+  printf("group %u waits\n", blockIdx.x);
+  while (*flag == 0) {
+  }
+}
+
 __global__ void set(Flag* flag) { *flag = 1; }
 
 // Two of these count to 100 in turns.
@@ -58,6 +64,8 @@ int main(int, char** argv) {
     }
     await<<<1, 64>>>(flag);
     if (is("no_wait")) return 0;
+  } else if (is("last_words")) {
+    print_and_await<<<2, 1>>>(flag);
   } else if (is("later_stream")) {
     await<<<1, 64>>>(flag);
     set<<<1, 1, 0, stream()>>>(flag);
