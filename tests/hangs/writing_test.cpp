@@ -122,15 +122,13 @@ TEST_F(Writing, ExperimentsStopAndGoOnOnceThereIsRoom) {
   lanewise(run + Words{"--json", "r.json"});
   const Surroundings nearly_full = {.file_limit_bytes = fs::file_size(path("r.json")) / 2};
   write_file(path("e.yaml"), "workloads: [list.yaml]\ngpu: small\n");
-  const ProcessResult stopped = lanewise({"sweep", "e.yaml"}, nearly_full);
-  EXPECT_NE(stopped.status, 0);
-  EXPECT_THAT(stopped.errors, HasSubstr("cannot write: File too large"));
+  expect_refusal(lanewise({"sweep", "e.yaml"}, nearly_full), "cannot write: File too large");
   EXPECT_THAT(lanewise({"sweep", "e.yaml"}).output, HasSubstr("1 ok"));
 
   const Words update = {"regress", "e.yaml", "--update"};
   ASSERT_EQ(lanewise(update).status, 0);
   const std::string baselines = read_file(path("e.baselines.yaml"));
-  EXPECT_NE(lanewise(update, nearly_full).status, 0);
+  expect_refusal(lanewise(update, nearly_full), "cannot write: File too large");
   expect_refusal(lanewise(update + Words{"--junit", "/dev/full"}), "/dev/full: cannot write");
   EXPECT_EQ(read_file(path("e.baselines.yaml")), baselines);
 }

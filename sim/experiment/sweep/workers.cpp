@@ -90,8 +90,19 @@ pid_t start_worker(size_t index, const std::function<void(size_t, const Supervis
     work(index, Supervisor(parent));
   } catch (const std::exception& error) {
     std::fprintf(stderr, "lanewise: %s\n", error.what());
+    if (const auto* ours = dynamic_cast<const Error*>(&error)) _exit(ours->exit_status());
   }
   _exit(0);
+}
+
+// If a worker's end stops the whole command, a cause such as a full disk decides its exit status.
+void finish(size_t index, int wait_status, const std::function<void(size_t)>& finished) {
+  try {
+    finished(index);
+  } catch (const Error& error) {
+    if (WIFEXITED(wait_status) && WEXITSTATUS(wait_status) == 2) bad_input("{}", error.what());
+    throw;
+  }
 }
 
 }  // namespace
@@ -130,9 +141,10 @@ void run_workers(size_t count, u32 jobs, const std::function<void(size_t, const 
       const pid_t worker = start_worker(next, work);
       running.try_emplace(worker, next, worker);
     }
-    const pid_t child = wait(nullptr);
+    int status = 0;
+    const pid_t child = wait(&status);
     if (child < 0 && errno != EINTR) fault("cannot wait for a point: {}", std::strerror(errno));
-    if (const auto ended = running.extract(child)) finished(ended.mapped().index);
+    if (const auto ended = running.extract(child)) finish(ended.mapped().index, status, finished);
   }
 }
 
