@@ -40,7 +40,8 @@ void add_sim_keys(KeyTable& keys, Sim& sim) {
   keys.integer("sim.threads", sim.threads, "", {1, 1024},
                "Host threads for one simulation. They change no timed result.");
   keys.integer("sim.max_cycles", sim.max_cycles, "cycles", {0, 1e18},
-               "Stop a timed run with an error after this many cycles. 0 for no limit.");
+               "Stop the run with an error after this many cycles, or without timing after this many wave instructions "
+               "for each SIMD. 0 for no limit.");
   keys.text("sim.dump_buffers", sim.dump_buffers,
             "A folder that gets the last contents of each device buffer, as buffer-N.bin in order of allocation.");
   keys.list("sim.skip_checks", sim.skip_checks, "The kinds of fault that --check does not look for.",
