@@ -202,7 +202,7 @@ class Arithmetic {
     add(run([&](u32 index) { return values[index < 2 ? 1 - index : index]; }));  // Only this meets a test for equality.
     for (u32 trial = 0; trial < kPatterns.size(); ++trial) {
       add(run(
-          [&](u32 index) { return kPatterns[(trial + inputs_[index].identity) % kPatterns.size()] * 0x1'0000'0001; }));
+          [&](u32 index) { return kPatterns[(trial + inputs_[index].identity) % kPatterns.size()] * 0x1'0000'0001U; }));
     }
     return differences;
   }
