@@ -8,6 +8,7 @@
 
 #include "codegen/frontend/directed_rounding.h"
 #include "codegen/frontend/llvm_module.h"
+#include "codegen/frontend/mark_barriers.h"
 #include "codegen/frontend/narrow_waves.h"
 #include "codegen/frontend/unit.h"
 
@@ -109,11 +110,13 @@ void optimize(LlvmUnit& unit) {
   for (llvm::Function& function : *unit.module) allow_partial_groups(function);
   simplify_variable_locations(*unit.module);
   mark_lane_indices(unit);
+  note_kernels_that_run_to_end(*unit.module);
   keep_loads_of_unwritten_lds(*unit.module);
   unit.run_passes(llvm::is_contained(unit.options.disable, kOptimizePass) ? "always-inline,globaldce" : "default<O3>");
   for (llvm::Function& function : *unit.module) {
     keep_user_locations(function);
     mark_accesses(function);
+    mark_barriers(function);
     if (is_kernel(function) && !function.isDeclaration()) name_argument_types(function);
   }
   check_lane_indices(unit);

@@ -22,10 +22,11 @@ namespace {
 
 constexpr const char* kLowering = "function(lower-constant-intrinsics,expand-large-div-rem,expand-large-fp-convert)";
 
+constexpr const char* kSplitting = "function(infer-address-spaces,separate-const-offset-from-gep)";
+
 // Where llc has GVN, early-cse does: -O3 has already removed redundant loads.
 constexpr const char* kImprovement =
-    "function(infer-address-spaces,separate-const-offset-from-gep,early-cse,"
-    "loop-mssa(licm),loop(canon-freeze,loop-reduce),early-cse,infer-alignment)";
+    "function(early-cse,loop-mssa(licm),loop(canon-freeze,loop-reduce),early-cse,infer-alignment)";
 constexpr const char* kVectorizing = "function(load-store-vectorizer,flatten-cfg,sink,adce)";
 
 // Longer blocks of memory take a loop. A move holds all of its bytes in registers at once.
@@ -113,6 +114,19 @@ void number_labels(llvm::Function& function) {
   }
 }
 
+// LLVM 19 splits a[255 - i] into (a - i) + 255, and still calls the second step in bounds. LDS and the stack start at
+// address 0 or at their aperture's, so the first step may have wrapped or left the aperture.
+void drop_false_bounds(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
+    if (address == nullptr) continue;
+    const auto space = static_cast<ir::AddressSpace>(address->getAddressSpace());
+    if (space == ir::AddressSpace::Global || space == ir::AddressSpace::Constant) continue;
+    const auto* base = llvm::dyn_cast<llvm::GEPOperator>(address->getPointerOperand());
+    if (base != nullptr && !base->isInBounds()) address->dropPoisonGeneratingFlags();
+  }
+}
+
 // LLVM 19's vectoriser takes two addresses with one base and extended indices to have one stride, whatever their
 // element types, and would join accesses that are not neighbours.
 void count_mixed_strides_in_bytes(llvm::Function& function) {
@@ -158,7 +172,9 @@ void prepare_import(LlvmUnit& unit) {
     }
   }
   if (llvm::is_contained(unit.options.disable, kOptimizePass)) return unit.run_passes(kLowering);
-  unit.run_passes((std::string(kLowering) + "," + kImprovement).c_str());
+  unit.run_passes((std::string(kLowering) + "," + kSplitting).c_str());
+  for (llvm::Function& function : *unit.module) drop_false_bounds(function);
+  unit.run_passes(kImprovement);
   for (llvm::Function& function : *unit.module) {
     mark_accesses(function);
     mark_stack_accesses(function);

@@ -106,9 +106,14 @@ const Planted kOpenClFaults[] = {
     {"atomic_races_with_write", "races", "ds_(add.*ds_write|write.*ds_add)"},
     {"read_races_with_atomic", "races", "ds_(add.*ds_read|read.*ds_add)"},
     {"bytes_race", "races", "ds_write_b8.*ds_write_b8"},
-    {"lanes_skip_barrier", "barriers", R"(skips it .*\([0-9]*[13579], 0, 0\))"},
-    {"wave_skips_barrier", "barriers", R"(skips it .*\((192|208|224|240), 0, 0\))"},
+    {"lanes_skip_barrier", "barriers", R"(skips it; .*\([0-9]*[13579], 0, 0\))"},
+    {"wave_skips_barrier", "barriers", R"(skips it; .*\((192|208|224|240), 0, 0\))"},
     {"uneven_loop", "barriers", "skips it"},
+    {"barrier_inside_reduction", "barriers", "skips it"},
+    {"barrier_in_last_condition", "barriers", "skips it"},
+    {"barrier_in_strided_loop", "barriers", "skips it"},
+    {"skips_barrier_and_may_return", "barriers", "skips it and goes on to the store"},
+    {"wave_skips_barrier_and_may_return", "barriers", "skips it and goes on to the store"},
     {"different_barriers", "barriers", "waits at another one"},
 };
 INSTANTIATE_TEST_SUITE_P(Planted, OpenCl, testing::ValuesIn(kOpenClFaults));
@@ -126,17 +131,28 @@ TEST(Correct, KernelsHaveNoFinding) {
   EXPECT_GE(count, 15);
 }
 
-TEST(Correct, AnLdsArrayIsReadBackwards) {
-  const TemporaryFolder folder;
-  write_file(folder / "list.yaml", fmt::format(R"(
+TEST(Correct, ArraysAreReadBackwards) {
+  for (const char* kernel : {"lds", "lds_rows", "lds_in_a_loop", "stack", "stack_in_a_loop", "any_space"}) {
+    const TemporaryFolder folder;
+    write_file(folder / "list.yaml", fmt::format(R"(
 source: '{}'
+build_options: -cl-std=CL2.0
 buffers: {{out: {{type: i32, count: 256}}}}
-launches: [{{kernel: read_races_with_later_write, global: [256], local: [256], args: [out, out, 0]}}]
+launches: [{{kernel: {}, global: [256], local: [256], args: [out, out, 0]}}]
 expect: {{out: {{iota: {{start: 255, step: -1}}}}}}
 )",
-                                               input("planted.cl").string()));
-  const ProcessResult run = lanewise_run({folder / "list.yaml"});
-  EXPECT_EQ(run.status, 0) << run.errors;
+                                                 input("backwards.cl").string(), kernel));
+    const ProcessResult run = lanewise_run({folder / "list.yaml", "--functional", "--check"});
+    EXPECT_EQ(run.status, 0) << kernel << ": " << run.errors;
+  }
+}
+
+// The register would be negative. The model wraps such a sum, so only the code shows it.
+TEST(Correct, AnArraysEndIsNoScratchOffset) {
+  const ProcessResult run =
+      run_process({.arguments = Words{install_root() / "bin/lanewise", "compile", "-S", input("backwards.cl")}});
+  EXPECT_THAT(run.output,
+              AllOf(HasSubstr("scratch_load"), testing::Not(ContainsRegex("scratch_load[^\n]*offset:1020"))));
 }
 
 TEST(Hip, FaultsAreFoundAndTheirTwinsAreClean) {
@@ -145,6 +161,7 @@ TEST(Hip, FaultsAreFoundAndTheirTwinsAreClean) {
       {"variable", "bounds", R"(40 bytes from the start of the 40-byte variable table.*\(10, 0, 0\))"},
       {"dynamic_lds", "bounds", R"(LDS address 0x18c, outside the work-group's 399 bytes.*\(99, 0, 0\))"},
       {"flag", "races", "LDS race"},
+      {"barrier", "barriers", R"(skips it.*\(32, 0, 0\))"},
       {"freed", "freed", "use after free.*400-byte buffer.*allocation number 1, .* before launch number 1"},
   };
   for (const Words& way : {Words{"--functional"}, Words{"--functional", "--set", "codegen.backend=llvm"}}) {

@@ -22,6 +22,18 @@ KERNEL(early_return_with_a_store) {
   out[ID] = tile[99 - ID];
 }
 
+// A wave that waited makes the last store too, but only for its lanes that did not.
+KERNEL(the_others_store_last) {
+  if (ID < 100 + n) {
+    SYNC;
+    if (ID >= 50) return;
+    SYNC;
+    out[ID] = 1;
+    return;
+  }
+  out[ID] = 3;
+}
+
 KERNEL(return_from_a_loop) {
   for (int i = 0; i < 4 + n; ++i) {
     out[ID] += i;
@@ -29,6 +41,41 @@ KERNEL(return_from_a_loop) {
     SYNC;
   }
 }
+
+KERNEL(return_from_a_scope) {
+  const int id = ID;
+  {
+    const int limit = 100 + n;
+    if (id >= limit) return;
+    SYNC;
+  }
+  if (id % 2 == 0) out[id] = 1;
+}
+
+KERNEL(return_past_a_variable) {
+  if (!(ID < 100 + n)) {
+    const int id = ID;
+    out[id] = -1;
+    return;
+  }
+  SYNC;
+  in[ID] = 1;
+}
+
+KERNEL(return_from_an_endless_loop) {
+  while (true) {
+    SYNC;
+    if (++out[ID] > ID / 100) return;
+  }
+}
+
+void whole_kernel(global int* out, int n) {
+  if (ID >= 100 + n) return;
+  SYNC;
+  out[ID] = 1;
+}
+
+KERNEL(return_from_a_function) { whole_kernel(out, n); }
 
 typedef struct {
   char tag;

@@ -151,6 +151,42 @@ KERNEL(uneven_loop) {
   out[ID] = 1;
 }
 
+KERNEL(barrier_inside_reduction) {
+  local int tile[256];
+  tile[ID] = ID;
+  for (int half_size = 128; half_size > 0; half_size /= 2) {
+    if (ID < half_size || n == 0) SYNC;  // barrier_inside_reduction
+    if (ID < half_size) tile[ID] += tile[ID + half_size];
+  }
+  if (ID == 0) out[0] = tile[0];
+}
+
+KERNEL(barrier_in_last_condition) {
+  if (ID < 256 - 224 * n) {
+    SYNC;  // barrier_in_last_condition
+    out[ID] = 1;
+  }
+}
+
+KERNEL(barrier_in_strided_loop) {
+  for (int i = ID; i < 512 - 192 * n; i += 256) {
+    out[i] = i;
+    SYNC;  // barrier_in_strided_loop
+  }
+}
+
+KERNEL(skips_barrier_and_may_return) {
+  if (n == 2) return;
+  if (ID % 2 * n == 0) SYNC;  // skips_barrier_and_may_return
+  out[ID] = 1;
+}
+
+KERNEL(wave_skips_barrier_and_may_return) {
+  if (n == 2) return;
+  if (ID < 256 - 64 * n) SYNC;  // wave_skips_barrier_and_may_return
+  out[ID] = 1;
+}
+
 KERNEL(different_barriers) {
   if (ID < 256 - 128 * n) {
     out[ID] = 1;

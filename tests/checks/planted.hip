@@ -35,6 +35,19 @@ __global__ void publish(int* out, bool ignores_flag) {
   }
 }
 
+__device__ void wait_if(bool waits) {
+  if (waits) __syncthreads();  // barrier
+}
+
+__global__ void meet(int count) { wait_if(static_cast<int>(threadIdx.x) < count); }
+
+__global__ void leave_early(int* out) {
+  const unsigned id = threadIdx.x;
+  if (id >= 100) return;
+  __syncthreads();
+  out[id] = 1;
+}
+
 __global__ void add(int* to, const int* from) { to[blockIdx.x * 64 + threadIdx.x] += from[threadIdx.x * 32]; }
 
 int* allocate(size_t count) {
@@ -51,6 +64,8 @@ int main(int count, char** arguments) {
   if (name == "variable") fill_table<<<1, 64>>>(10 + planted);
   if (name == "dynamic_lds") reverse<<<1, 100, 400 - planted>>>(data);
   if (name == "flag") publish<<<1, 100>>>(data, planted != 0);
+  if (name == "barrier") leave_early<<<1, 256>>>(data);
+  if (name == "barrier") meet<<<1, 128>>>(planted != 0 ? 32 : 128);
   if (name == "freed") {
     if (hipFree(data) != hipSuccess) return 1;
     int* next = allocate(100);

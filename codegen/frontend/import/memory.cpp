@@ -122,14 +122,6 @@ ir::Ordering ordering_of(llvm::AtomicOrdering ordering) {
   }
 }
 
-// LLVM 19 splits a[255 - i] into (a - i) + 255, and still calls the second step in bounds. LDS and the stack start at
-// address 0, so the first may have wrapped.
-bool may_start_below_zero(const llvm::GetElementPtrInst& element) {
-  const auto* base = llvm::dyn_cast<llvm::GetElementPtrInst>(element.getPointerOperand());
-  return base != nullptr && !base->isInBounds() &&
-         element.getDataLayout().getPointerSizeInBits(element.getAddressSpace()) == 32;
-}
-
 }  // namespace
 
 // A "-one-as" scope orders one address space only, so the plain scope does for it too.
@@ -168,8 +160,7 @@ Values FunctionImporter::import_address(const llvm::GetElementPtrInst& element) 
       }
       ++step;
     }
-    const bool goes_up = in_bounds != 0 && !may_start_below_zero(element) && address.id == x[0].low().id &&
-                         sign_extend(constant, address.bits()) >= 0;
+    const bool goes_up = in_bounds != 0 && address.id == x[0].low().id && sign_extend(constant, address.bits()) >= 0;
     return Values{binary(Op::Add, address, constant, in_bounds | (goes_up ? ir::NoUnsignedWrap : no_wrap))};
   });
 }

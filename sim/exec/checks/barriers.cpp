@@ -1,12 +1,14 @@
 // Finds a barrier that only some of a work-group's items reach, and waves that meet at different barriers.
 //
 // Items that have returned need not come: the hardware does not wait for them. Machine code does not say which those
-// are, so an item that misses a barrier is reported only when it shows that it has not returned. It shows that by
-// reaching a later barrier, by using LDS, or by making the same store as the items that did wait.
+// are, but our frontend marks the barriers of a kernel that has no early return. An item that misses any other is
+// reported only when it shows that it has not returned. It shows that by reaching a later barrier, by using LDS, or by
+// making the same store as the items that did wait.
 #include <algorithm>
 #include <vector>
 
 #include "isa/error.h"
+#include "isa/line_marks.h"
 #include "sim/exec/checks/check.h"
 
 namespace lanewise::exec {
@@ -31,7 +33,7 @@ class BarrierCheck final : public Check {
   void inspect(const Step& step) override {
     WaveState& state = waves_[step.wave.index];
     if (step.is(isa::Action::Barrier)) return arrive(step, state);
-    if (step.is(isa::Action::EndProgram)) return ended_.push_back({step.wave.index, step.barriers, meeting_.pc});
+    if (step.is(isa::Action::EndProgram)) return end(step);
     if (const u64 lanes = step.reach.lds_lanes & state.absent) report_absent(step, state, lanes, "to use LDS");
     if (is_own_store(step)) store(step, state);
   }
@@ -53,6 +55,7 @@ class BarrierCheck final : public Check {
     Pc pc = 0;
     u32 first_item = 0;
     bool has_lanes = false;
+    bool is_for_all = false;
     std::vector<u32> empty_waves;
   };
 
@@ -81,16 +84,34 @@ class BarrierCheck final : public Check {
     if (meeting_.has_lanes) {
       for (const u32 wave : meeting_.empty_waves) note_absent(waves_[wave], 0);
     }
+    expect_all(step);
     for (const Pc pc : state.stores) {
       if (std::ranges::count(stores_before_barriers_, pc) == 0) stores_before_barriers_.push_back(pc);
     }
     state.stores.clear();
   }
 
+  void end(const Step& step) {
+    ended_.push_back({step.wave.index, step.barriers, meeting_.pc});
+    if (meeting_.number > step.barriers) expect_all(step);
+  }
+
+  void expect_all(const Step& step) const {
+    if (!meeting_.is_for_all || !meeting_.has_lanes) return;
+    for (const WaveState& state : waves_) {
+      if (state.absent != 0) report(step, *state.wave, state.absent, meeting_.pc, "");
+    }
+    if (ended_.empty()) return;
+    const WaveState& gone = waves_[ended_.front().wave];
+    report(step, *gone.wave, gone.items, meeting_.pc, "");
+  }
+
   void meet(const Step& step) {
     if (meeting_.number != step.barriers + 1) {
       const u32 item = step.wave.index * step.context.program.wave_size() + step.first_lane();
       meeting_ = {.number = step.barriers + 1, .pc = step.op.pc, .first_item = item};
+      const isa::LineRow* line = line_of(step.context.program, step.op.pc);
+      meeting_.is_for_all = line != nullptr && line->column == isa::kForAllColumn;
       for (Ended& ended : ended_) {
         if (ended.barriers == step.barriers) ended.missed = step.op.pc;
       }
@@ -118,6 +139,7 @@ class BarrierCheck final : public Check {
     if (state.stores.size() < kMostStores) state.stores.push_back(step.op.pc);
     // A store in a loop comes both before and after the barrier, and so shows nothing.
     if (std::ranges::count(stores_before_barriers_, step.op.pc) != 0) return;
+    if ((lanes & ~state.absent) == 0) return;  // None of these lanes waited either.
     for (const Ended& ended : ended_) {
       const WaveState& other = waves_[ended.wave];
       if (ended.barriers >= step.barriers || std::ranges::count(other.stores, step.op.pc) == 0) continue;
@@ -130,10 +152,9 @@ class BarrierCheck final : public Check {
   }
 
   [[noreturn]] static void report(const Step& step, const Wave& wave, u64 lanes, Pc barrier, std::string_view how) {
-    step.findings.report({CheckKind::Barriers, barrier, &wave, lanes == 0 ? 0U : std::countr_zero(lanes),
-                          fmt::format("divergent barrier: others wait here, but this work-item skips it and goes on "
-                                      "{} at {}",
-                                      how, step.context.program.describe(step.op.pc))});
+    std::string what = "divergent barrier: others wait here, but this work-item skips it";
+    if (!how.empty()) what += fmt::format(" and goes on {} at {}", how, step.context.program.describe(step.op.pc));
+    step.findings.report({CheckKind::Barriers, barrier, &wave, lanes == 0 ? 0U : std::countr_zero(lanes), what});
   }
 
   std::vector<WaveState> waves_;
