@@ -13,6 +13,9 @@ elseif(LANEWISE_SANITIZE)
   message(FATAL_ERROR "LANEWISE_SANITIZE is '${LANEWISE_SANITIZE}'; try address or thread")
 endif()
 
+# Tests spend little time in these, and they compile twice as fast unoptimised.
+set(cold_folders "codegen|sim/(experiment|profile|report)")
+
 if(LANEWISE_SANITIZE)
   list(APPEND sanitizer_options ${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -gline-tables-only)
   add_link_options(${sanitizers})

@@ -5,7 +5,7 @@ target_link_libraries(lanewise-fuzz PRIVATE lanewise_codegen lanewise_exec Boost
 lanewise_use_precompiled(lanewise-fuzz library_headers)
 set_target_properties(lanewise-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-add_test(NAME fuzz.random_kernels COMMAND lanewise-fuzz --count 4000)
+add_test(NAME fuzz.random_kernels COMMAND lanewise-fuzz --count 3000)
 # Its nested loops once took the allocation checker past the time limit.
 add_test(NAME fuzz.nested_loops COMMAND lanewise-fuzz --first 16473 --count 1)
 

@@ -26,10 +26,9 @@ case $1 in
     ;;
   configuration)
     cp configs/*.yaml "$folder"
-    for reading in 'cu: {wave_size: 32, vgprs: 0x100}' 'l2: &a {size_bytes: 1e6}\nvector_l1: {<<: *a}' \
-      'codegen.disable: [shrink]\nname: "caf\\u00e9"'; do
-      printf "extends: small\n$reading\n" >"$(mktemp -p "$folder")"
-    done
+    printf '%s\n' 'extends: small' 'cu: {wave_size: 32, vgprs: 0x100}' 'sim.max_cycles: 1e6' >"$folder/numbers"
+    printf '%s\n' 'extends: small' 'l2: &a {ways: 8}' 'vector_l1: {<<: *a}' >"$folder/anchors"
+    printf '%s\n' 'extends: small' 'codegen.disable: [shrink]' 'name: "caf\u00e9"' >"$folder/texts"
     ;;
   ir_text)
     for file in tests/filecheck/*.lir; do grep -v '^ *;' "$file" >"$folder/${file##*/}"; done
