@@ -51,6 +51,9 @@ class Reader {
 
   CodeObject read() && {
     for (const Section& section : sections_) load(section);
+    // Every word of the text is decoded, so a small file must not stand for a vast one.
+    if (object_.text_end - object_.text_begin > file_.getBufSize())
+      bad_input("its code spans more bytes than the file");
     for_each_section(SHT_SYMTAB, &Reader::read_symbols);
     for_each_section(SHT_DYNSYM, &Reader::read_symbols);
     for_each_section(SHT_RELA, &Reader::read_relocations);

@@ -1,6 +1,7 @@
 // clang's objects test the reader, and LLVM's tools test the writer.
 #include "isa/code_object.h"
 
+#include <elf.h>
 #include <gmock/gmock.h>
 
 #include <cstring>
@@ -178,6 +179,19 @@ TEST(CodeObject, SaysWhatIsWrong) {
   expect_refusal_after([](CodeObject& o) { o.image[o.kernels[0].descriptor + 20] = 1; }, "its entry is no instruction");
   expect_refusal_after([](CodeObject& o) { o.relocations[0].offset = o.image.size() - 4; }, "outside the image");
   expect_refusal_after([](CodeObject& o) { o.facts[1].offset = 0; }, ".lanewise.facts has an offset out of order");
+}
+
+TEST(CodeObject, RefusesCodeThatTheFileDoesNotHold) {
+  std::vector<u8> elf = compile_sample();
+  Elf64_Ehdr header;
+  std::memcpy(&header, elf.data(), sizeof header);
+  for (Elf64_Shdr& section : std::span(reinterpret_cast<Elf64_Shdr*>(&elf.at(header.e_shoff)), header.e_shnum)) {
+    if ((section.sh_flags & SHF_EXECINSTR) == 0) continue;
+    section.sh_type = SHT_NOBITS;
+    section.sh_size = 8 << 20;
+  }
+  EXPECT_THAT([&] { read_code_object(elf, "hollow"); },
+              ThrowsMessage<Error>(HasSubstr("hollow: its code spans more bytes than the file")));
 }
 
 TEST(CodeObject, SurvivesDamage) {
