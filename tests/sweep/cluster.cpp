@@ -104,6 +104,8 @@ Cluster::Cluster(const std::string& extra_configuration) {
                          fmt::arg("folder", folder), fmt::arg("controller_port", controller_port),
                          fmt::arg("node_port", node_port), fmt::arg("user", getuid())) +
                  extra_configuration);
+  // No job uses a cgroup, but slurmd looks for their file system unless it is told the kind. A chroot has none.
+  write_file(folder_ / "cgroup.conf", std::string("CgroupPlugin=cgroup/v1\n"));
   for (const char* name : {"state", "spool"}) fs::create_directory(folder_ / name);
   setenv("SLURM_CONF", (folder_ / "slurm.conf").c_str(), 1);
 
