@@ -1,5 +1,7 @@
 #include "codegen/analysis/verify_types.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -23,7 +25,14 @@ constexpr bool fills(Type type, isa::OperandType slot) {
 
 // Jumps and the end of the program belong to terminators.
 bool is_lone_control(const isa::OpInfo& row) {
-  return row.format == isa::Format::Sopp && row.action >= isa::Action::Nop && row.action <= isa::Action::Hint;
+  using enum isa::Action;
+  return row.format == isa::Format::Sopp &&
+         llvm::is_contained({Nop, Waitcnt, Barrier, Sleep, SetPriority, SendMessage, Trap, Hint}, row.action);
+}
+
+bool is_vector_arithmetic(const isa::OpInfo& row) {
+  using enum isa::Action;
+  return row.is_vector_alu() && llvm::is_contained({Compute, Matrix, QuadSums}, row.action);
 }
 
 class TypeRules {
@@ -144,7 +153,7 @@ class TypeRules {
   }
 
   bool matches(const isa::OpInfo& row) const {
-    if (!row.is_vector_alu() || row.action > isa::Action::QuadSums || row.agpr_dst || row.agpr_source) return false;
+    if (!is_vector_arithmetic(row) || row.agpr_dst || row.agpr_source) return false;
     llvm::SmallVector<isa::OperandType, 5> slots;
     std::ranges::copy_if(row.src, std::back_inserter(slots), [](isa::OperandType slot) { return bool{slot}; });
     if (row.reads_dst) slots.push_back(row.dst);
