@@ -8,6 +8,7 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "codegen/frontend/check_marks.h"
 #include "codegen/frontend/clang.h"
 #include "codegen/frontend/directed_rounding.h"
 #include "codegen/frontend/unit.h"

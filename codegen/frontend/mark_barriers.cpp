@@ -1,7 +1,5 @@
 // Once optimised, `if (c) return; barrier();` is the same code as `if (!c) barrier();`, and --check accepts only the
 // first. So kernels without an early return are noted while they still have the shape that clang gave them.
-#include "codegen/frontend/mark_barriers.h"
-
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
@@ -10,6 +8,7 @@
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/Module.h>
 
+#include "codegen/frontend/check_marks.h"
 #include "codegen/frontend/unit.h"
 #include "isa/line_marks.h"
 
@@ -19,10 +18,6 @@ namespace {
 using Functions = llvm::SetVector<const llvm::Function*>;
 
 constexpr const char* kRunsToEnd = "lanewise-runs-to-end";
-
-bool is_barrier(const llvm::Function& function) {
-  return function.getIntrinsicID() == llvm::Intrinsic::amdgcn_s_barrier;
-}
 
 void add_callers(Functions& functions) {
   for (size_t next = 0; next < functions.size(); ++next) {
@@ -86,7 +81,7 @@ void note_kernels_that_run_to_end(llvm::Module& module) {
   Functions waiting;
   Functions leaving;
   for (const llvm::Function& function : module) {
-    if (is_barrier(function)) waiting.insert(&function);
+    if (function.getIntrinsicID() == llvm::Intrinsic::amdgcn_s_barrier) waiting.insert(&function);
     if (function.getIntrinsicID() == llvm::Intrinsic::amdgcn_endpgm) leaving.insert(&function);
   }
   add_callers(waiting);
@@ -104,11 +99,7 @@ void mark_barriers(llvm::Function& function) {
   if (!function.hasFnAttribute(kRunsToEnd)) return;
   function.removeFnAttr(kRunsToEnd);
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-    const llvm::DILocation* place = instruction.getDebugLoc().get();
-    if (call == nullptr || place == nullptr || !is_barrier(*call->getCalledFunction())) continue;
-    instruction.setDebugLoc(llvm::DILocation::get(function.getContext(), place->getLine(), isa::kForAllColumn,
-                                                  place->getScope(), place->getInlinedAt()));
+    if (is_barrier(instruction)) set_column(instruction, isa::kForAllColumn);
   }
 }
 

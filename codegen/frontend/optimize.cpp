@@ -6,9 +6,9 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InstrTypes.h>
 
+#include "codegen/frontend/check_marks.h"
 #include "codegen/frontend/directed_rounding.h"
 #include "codegen/frontend/llvm_module.h"
-#include "codegen/frontend/mark_barriers.h"
 #include "codegen/frontend/narrow_waves.h"
 #include "codegen/frontend/unit.h"
 

@@ -14,6 +14,7 @@
 #include <bit>
 #include <functional>
 
+#include "codegen/frontend/check_marks.h"
 #include "codegen/frontend/llvm_module.h"
 #include "codegen/frontend/unit.h"
 

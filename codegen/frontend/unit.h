@@ -61,11 +61,6 @@ u32 max_group_size(const llvm::Function& kernel);
 // Whether a location is in a header of the system's or ours.
 bool is_library_location(const llvm::DILocation& location);
 
-// For --check, in mark_accesses.cpp.
-void keep_loads_of_unwritten_lds(llvm::Module& module);
-void mark_accesses(llvm::Function& function);        // After anything that may hoist a load.
-void mark_stack_accesses(llvm::Function& function);  // Once no more private variables will be made.
-
 // The steps, in order. Each is in the file of its name, but for the last, which is the folder import/.
 void link_libraries(LlvmUnit& unit);
 void optimize(LlvmUnit& unit);
