@@ -2,10 +2,10 @@
 
 #include "codegen/late/inline_assembly.h"
 #include "codegen/machine/calling_convention.h"
-#include "codegen/machine/pressure.h"
 #include "codegen/regalloc/allocate.h"
 #include "codegen/regalloc/intervals.h"
 #include "codegen/regalloc/move_writer.h"
+#include "codegen/regalloc/occupied_registers.h"
 
 namespace lanewise::codegen::regalloc {
 namespace {
@@ -34,7 +34,6 @@ class Rewriter {
         layout_(layout),
         liveness_(function),
         positions_(function),
-        tracker_(function),
         writer_(function, layout),
         numbers_(function.blocks.size()) {}
 
@@ -101,10 +100,7 @@ class Rewriter {
 
   void rewrite_block(BlockId id) {
     const mir::Block& block = function_.blocks[id];
-    tracker_.reset(liveness_.live_out(id));
-    const mir::Pressure at_end = tracker_.current();
-    std::vector<mir::Pressure> pressures(block.instrs.size());
-    for (size_t i = block.instrs.size(); i-- > 0;) pressures[i] = tracker_.recede(block.instrs[i]).peak;
+    const std::vector<mir::Pressure> pressures = occupied_registers(function_, block, liveness_.live_out(id));
 
     writer_.out->reserve(block.instrs.size() + 1);
     for (u32 i = 0; i < block.instrs.size(); ++i) {
@@ -116,7 +112,7 @@ class Rewriter {
     if (block.wave.succs.empty()) return;
     if (block.wave.succs.size() == 2) writer_.out->back().target = numbers_[block.wave.succs[0]];
 
-    stamp(isa::Origin::Copy, at_end, positions_.end(id) - 1);
+    stamp(isa::Origin::Copy, pressures.back(), positions_.end(id) - 1);
     feed_phis(id);
     writer_.stamp.origin = isa::Origin::Flow;
     writer_.write({.op = "s_branch"_op}).target = numbers_[block.wave.succs.back()];
@@ -246,7 +242,6 @@ class Rewriter {
   const SpillLayout& layout_;
   const mir::Liveness liveness_;
   const Positions positions_;
-  mir::PressureTracker tracker_;
   MoveWriter writer_;
   IdVector<BlockId, u32> numbers_;
 };

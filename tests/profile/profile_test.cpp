@@ -205,6 +205,20 @@ TEST(Masks, MachineCodeGivesLivenessOriginsAndWaits) {
   EXPECT_EQ(instruction_at(profile, "store").cost.excess_lines, 62);
 }
 
+// The loop keeps an index and a pointer, which it uses twice.
+TEST(Profile, CountsACopyThatSharesItsRegisterOnce) {
+  const TemporaryFolder folder;
+  write_file(folder / "fill.cl", R"(kernel void fill(global int* out) {
+    for (int i = get_local_id(0); i < 512 - (int)get_group_id(0); i += 256) {
+      out[i] = i;
+      barrier(CLK_LOCAL_MEM_FENCE);
+    }
+  })");
+  const stats::RegisterResult registers =
+      run({.file = folder / "fill.cl", .kernel = "fill", .items = 256}).kernels.at(0).registers;
+  EXPECT_EQ(registers.peak_live_vgprs, 3);
+}
+
 TEST(Profile, AddsUpWithNarrowWaves) {
   expect_sums(run(
       {.file = kPlanted, .kernel = "divergent_loop", .items = 1000, .group = 100, .settings = {"cu.wave_size=16"}}));
