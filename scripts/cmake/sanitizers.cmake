@@ -1,4 +1,5 @@
-# Builds for scripts/sanitize. Only the libraries under test are instrumented, so ccache has the rest from build/.
+# Builds for scripts/sanitize and scripts/fuzz. Only the libraries under test are instrumented, so ccache has the rest
+# from build/.
 
 set(LANEWISE_SANITIZE "" CACHE STRING "address (with undefined behaviour, and coverage for fuzzing) or thread")
 
