@@ -8,18 +8,12 @@
 #include "sim/cli/output.h"
 #include "sim/report/json.h"
 #include "tests/bench/measure.h"
+#include "tests/words.h"
 
 namespace lanewise::bench {
 namespace {
 
-using Words = std::vector<std::string>;
-
 constexpr f64 kMiB = 1 << 20;
-
-Words operator+(Words words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
-  return words;
-}
 
 Words lanewise_run(const std::string& target) { return {install_root() / "bin/lanewise", "run", target}; }
 

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <csignal>
+#include <fstream>
 #include <thread>
 #include <utility>
 
@@ -152,8 +153,17 @@ TEST_F(Interrupt, ExperimentsRunAnInterruptedPointAgain) {
   }
 }
 
+// An orphan may stay a zombie, which has no command line.
+bool ends_soon(int process) {
+  for (int tries = 0; tries < 1000; ++tries) {
+    if (std::ifstream(fmt::format("/proc/{}/cmdline", process)).peek() == EOF) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return false;
+}
+
 TEST_F(Interrupt, OtherCommandsLeaveNothingBehind) {
-  write_file(path("script"), "#!/bin/sh\n: > started\nexec sleep 100\n");
+  write_file(path("script"), "#!/bin/sh\necho $$ > pid\nmv pid started\nexec sleep 1000\n");
   fs::permissions(path("script"), fs::perms::owner_all);
   write_file(path("w.yaml"), "program: script\n");
   write_file(path("e.yaml"), "workloads: [w.yaml]\n");
@@ -163,6 +173,7 @@ TEST_F(Interrupt, OtherCommandsLeaveNothingBehind) {
     job.await([&] { return fs::exists(path("started")); });
     job.signal(SIGINT);
     EXPECT_EQ(job.finish().signal, SIGINT) << command[0];
+    EXPECT_TRUE(ends_soon(std::stoi(read_file(path("started"))))) << command[0];
     fs::remove(path("started"));
   }
 }

@@ -33,11 +33,6 @@ f64 cpu_seconds_of(pid_t process) {
 
 }  // namespace
 
-Words operator+(Words words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
-  return words;
-}
-
 Job::Job(const Words& words, const fs::path& folder, const fs::path& temporary, const Surroundings& surroundings) {
   std::array<int, 2> output = {};
   std::array<int, 2> errors = {};
@@ -116,7 +111,6 @@ void Job::signal(int number) const { kill(process_, number); }
 
 void Job::signal_group(int number) const { kill(-process_, number); }
 
-// Whatever it started holds its streams open too.
 ProcessResult Job::finish() {
   await([&] { return output_ < 0 && errors_ < 0; });
   int status = 0;

@@ -13,12 +13,9 @@
 #include "isa/process.h"
 #include "isa/resources.h"
 #include "sim/stats/result.h"
+#include "tests/words.h"
 
 namespace lanewise::hangs_test {
-
-using Words = std::vector<std::string>;
-
-Words operator+(Words words, const Words& more);
 
 struct Surroundings {
   std::optional<u64> file_limit_bytes;
@@ -39,7 +36,7 @@ class Job {
   void await_work(f64 seconds);  // Until its own process has used this much more of the CPU.
   void signal(int number) const;
   void signal_group(int number) const;
-  ProcessResult finish();  // Also expects that nothing of it is left running.
+  ProcessResult finish();  // Also waits for whatever it started that shares its streams.
 
  private:
   bool drain(int milliseconds);  // Returns whether any process still has its streams.

@@ -147,8 +147,8 @@ TEST_F(Limits, Grids) {
 }
 
 TEST_F(Limits, AHipProgramGetsAnErrorAndGoesOn) {
-  EXPECT_EQ(lanewise({"run", fs::absolute("tests/inputs/vast.hip")}).output,
-            "hipErrorInvalidConfiguration\nhipErrorOutOfMemory\nhipErrorOutOfMemory\nhipSuccess\n");
+  EXPECT_EQ(lanewise({"run", fs::absolute("tests/inputs/vast.hip"), "--set", "hbm.size_bytes=1024GiB"}).output,
+            "hipErrorInvalidConfiguration\nhipErrorOutOfMemory\nhipSuccess\nhipErrorOutOfMemory\nhipSuccess\n");
 }
 
 TEST_F(Limits, Machines) {

@@ -17,8 +17,8 @@ int main() {
   struct sysinfo host = {};
   sysinfo(&host);
   const size_t too_much = (host.totalram + host.totalswap) * host.mem_unit + 1;
-  const hipError_t allocated = hipMalloc(&buffer, too_much);
-  show(allocated == hipSuccess ? hipMemset(buffer, 0, too_much) : allocated);
+  show(hipMalloc(&buffer, too_much));
+  show(hipMemset(buffer, 0, too_much));
 
   nothing<<<1, 1>>>();
   show(hipDeviceSynchronize());
