@@ -125,6 +125,15 @@ void copy_permissions(const fs::path& from, const fs::path& to) {
   chmod(to.c_str(), earlier.st_mode & ACCESSPERMS);
 }
 
+// A file that is mounted by itself, as into a container, cannot be replaced.
+void overwrite_mounted_file(const fs::path& path, const fs::path& draft, const fs::path& target) {
+  const BlockedSignals until_it_is_whole;
+  std::error_code error;
+  fs::copy_file(draft, target, fs::copy_options::overwrite_existing, error);
+  if (error) refuse(path, error.value());
+  unlink(draft.c_str());
+}
+
 }  // namespace
 
 OutputFile::OutputFile(fs::path path, bool executable)
@@ -146,7 +155,10 @@ OutputFile::~OutputFile() {
 void OutputFile::write(std::string_view contents) const { write_to(path_, draft_, contents); }
 
 void OutputFile::commit() {
-  if (aside_ && rename(draft_.c_str(), target_.c_str()) != 0) refuse(path_, errno);
+  if (aside_ && rename(draft_.c_str(), target_.c_str()) != 0) {
+    if (errno != EBUSY) refuse(path_, errno);
+    overwrite_mounted_file(path_, draft_, target_);
+  }
   aside_.reset();
 }
 

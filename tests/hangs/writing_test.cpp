@@ -76,6 +76,21 @@ TEST_F(Writing, LinksAndPermissionsStay) {
   EXPECT_EQ(fs::status(path("far/r.json")).permissions(), kPrivate);
 }
 
+TEST_F(Writing, AMountedFileIsOverwritten) {
+  write_file(path("outside.json"), std::string(1 << 20, 'x'));
+  write_file(path("inside.json"), "");
+  const auto mounted = [&](const Words& command) {
+    const std::string script = R"(mount --bind outside.json inside.json && exec "$@")";
+    return run_process({.arguments = Words{"unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh"} + command,
+                        .folder = path(".")});
+  };
+  if (mounted({"true"}).status != 0) GTEST_SKIP() << "this user cannot have a mount namespace";
+  const ProcessResult run =
+      mounted(Words{install_root() / "bin/lanewise"} + list("brief", 1, 64) + Words{"--json", "inside.json"});
+  EXPECT_EQ(run.status, 0) << run.errors;
+  EXPECT_EQ(result_in("outside.json").kernels.at(0).name, "brief");
+}
+
 TEST_F(Writing, StreamsAreWrittenThrough) {
   const Words run = list("brief", 1, 64);
   write_file(path("out"), "");
