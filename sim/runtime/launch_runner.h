@@ -32,9 +32,10 @@ class LaunchRunner {
   gpu::Ticket start(const exec::Launch& launch);
   std::optional<gpu::Finished> advance(Cycles until);
 
+  using State = exec::FunctionalRun::State;
+
   // Runs a launch that has the chip to itself, and returns whether it has ended. In a functional run it is set aside if
   // it is stuck, and takes turns with any that have been.
-  using State = exec::FunctionalRun::State;
   bool run(const exec::Launch& launch);
   State resume(const exec::Launch& launch);
 

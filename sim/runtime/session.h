@@ -12,6 +12,9 @@
 
 namespace lanewise::runtime::session {
 
+// Real GPUs map large pages, and so some programs that work there run a little past the end of a buffer.
+inline constexpr u64 kPageBytes = 65536;
+
 // Runs `body`, one thread at a time and apart from the program's floating-point state. Calls may nest. An exception
 // from `body` ends the process, with its message.
 void enter(llvm::function_ref<void()> body);

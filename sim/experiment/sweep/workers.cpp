@@ -44,11 +44,13 @@ std::string cause_in(const fs::path& log) {
   return cause.substr(0, kLongest);
 }
 
-// If the log is on the full disk too, the message is lost.
-bool is_failure_to_write(const std::string& message, const fs::path& log) {
+// A full disk says nothing of the point, which must run again once there is room. If the log is on that disk too, the
+// message is lost.
+void stop_if_disk_is_full(const std::string& message, const fs::path& log) {
   check_writable(log);
-  return std::ranges::any_of(std::array{ENOSPC, EDQUOT, EFBIG},
-                             [&](int error) { return message.find(std::strerror(error)) != std::string::npos; });
+  for (const int error : {ENOSPC, EDQUOT, EFBIG}) {
+    if (message.find(std::strerror(error)) != std::string::npos) bad_input("{}", message);
+  }
 }
 
 Record exit_record(int exit_status, const fs::path& result, const fs::path& log) {
@@ -56,8 +58,7 @@ Record exit_record(int exit_status, const fs::path& result, const fs::path& log)
   auto kernels = fs::exists(result) ? metrics_of(read_file(result)) : std::nullopt;
   if (exit_status == 0 && kernels) return {.status = Status::Ok, .kernels = std::move(*kernels)};
   Record record{.status = exit_status == 2 ? Status::Refused : Status::Failed, .message = cause_in(log)};
-  // That says nothing of the point, which must run again once there is room.
-  if (record.status == Status::Refused && is_failure_to_write(record.message, log)) bad_input("{}", record.message);
+  if (record.status == Status::Refused) stop_if_disk_is_full(record.message, log);
   if (kernels) record.kernels = std::move(*kernels);
   const auto is_wrong = [](const Metric& metric) {
     return metric.column == "verified" && metric.value.text == "false";

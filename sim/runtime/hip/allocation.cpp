@@ -1,13 +1,12 @@
 // HIP's calls that allocate and free memory. Host and managed memory are device memory too, as on an MI300A.
 #include "sim/runtime/hip/ordering.h"
 #include "sim/runtime/hip/session.h"
+#include "sim/runtime/session.h"
 
 namespace lanewise::runtime::hip {
 namespace {
 
 constexpr u64 kPitchGranule = 256;
-// Real GPUs map large pages, and so some programs that work there run a little past the end of a buffer.
-constexpr u64 kPageBytes = 65536;
 
 // There is one pool, and freed memory leaves it at once.
 struct Pool {
@@ -62,7 +61,7 @@ void* allocate(Session& session, u64 bytes, MemoryKind kind, unsigned flags) {
     bad_input("host and managed memory are not available: something else in this process took the GPU's addresses");
   }
   Address address = 0;
-  refusing_with(hipErrorOutOfMemory, [&] { address = session.device.allocate(bytes, kPageBytes); });
+  refusing_with(hipErrorOutOfMemory, [&] { address = session.device.allocate(bytes, session::kPageBytes); });
   session.allocations[address] = {kind, flags};
   return reinterpret_cast<void*>(address);
 }

@@ -38,8 +38,8 @@ hipError_t call(llvm::function_ref<void(Session&)> body, const char* name) {
     try {
       body(open_session());
     } catch (const Refusal& refusal) {
-      status = last_error = refusal.code();
-      session::say_once(fmt::format("{}: {} ({})", name, refusal.what(), hipGetErrorName(status)));
+      status = last_error = static_cast<hipError_t>(refusal.code());
+      session::say_once(fmt::format("{}: {} ({})", name, refusal.reason(), hipGetErrorName(status)));
     }
   });
   ++calls_ended;
@@ -49,15 +49,6 @@ hipError_t call(llvm::function_ref<void(Session&)> body, const char* name) {
 std::optional<u64> calls_so_far() {
   const u64 ended = calls_ended;
   return calls_begun == ended ? std::optional(ended) : std::nullopt;
-}
-
-void refusing_with(hipError_t code, llvm::function_ref<void()> step) {
-  try {
-    step();
-  } catch (const Error& error) {
-    if (error.kind() == Error::Kind::Internal) throw;
-    throw Refusal(code, error.what());
-  }
 }
 
 void note_dropped_error() {

@@ -12,6 +12,7 @@
 #include "sim/config/config.h"
 #include "sim/runtime/device.h"
 #include "sim/runtime/hip/registered_memory.h"
+#include "sim/runtime/refusal.h"
 
 // HIP declares these and leaves them to the runtime.
 // NOLINTBEGIN(readability-identifier-naming)
@@ -79,29 +80,11 @@ struct Session {
   unsigned device_flags = 0;
 };
 
-// A failure that the program may handle. Any other exception ends the process.
-class Refusal : public std::runtime_error {
- public:
-  Refusal(hipError_t code, const std::string& reason) : std::runtime_error(reason), code_(code) {}
-  hipError_t code() const { return code_; }
-
- private:
-  hipError_t code_;
-};
-
-template <class... Args>
-[[noreturn]] void refuse(hipError_t code, fmt::format_string<Args...> format, Args&&... args) {
-  throw Refusal(code, fmt::format(format, std::forward<Args>(args)...));
-}
-
 // Runs the body of a HIP call, one thread at a time. A refusal is named on stderr, and becomes the thread's last error.
 hipError_t call(llvm::function_ref<void(Session&)> body, const char* name = __builtin_FUNCTION());
 
 // Changes when a call begins or ends. Empty during a call.
 std::optional<u64> calls_so_far();
-
-// Turns an Error from `step` into a refusal.
-void refusing_with(hipError_t code, llvm::function_ref<void()> step);
 
 // What a pointer argument points to.
 template <class T>

@@ -15,6 +15,6 @@ target_include_directories(lanewise_opencl SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY
 target_link_libraries(lanewise_opencl PRIVATE lanewise_runtime)
 lanewise_start_quickly(lanewise_opencl)
 # The loader exports the same names as we do, and must not stand in for ours.
-target_link_options(lanewise_opencl PRIVATE LINKER:--no-undefined,--wrap=__cxa_atexit,-z,nodelete,-Bsymbolic-functions,-z,nodelete
+target_link_options(lanewise_opencl PRIVATE LINKER:--no-undefined,--wrap=__cxa_atexit,-z,nodelete,-Bsymbolic-functions
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(lanewise_opencl PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -14,9 +14,6 @@ using namespace lanewise::runtime::opencl;
 
 namespace {
 
-// Programs that work on real GPUs sometimes read past a buffer's end, into the rest of its page.
-constexpr u64 kPageBytes = 65536;
-
 constexpr cl_mem_flags kKernelAccess = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
 constexpr cl_mem_flags kHostAccess = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
 constexpr cl_mem_flags kHostMemory = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
@@ -107,7 +104,8 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
       refuse(CL_INVALID_HOST_PTR, "a host pointer goes with CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR");
     }
     Device& device = session::device();
-    refusing_with(CL_MEM_OBJECT_ALLOCATION_FAILURE, [&] { buffer->address = device.allocate(bytes, kPageBytes); });
+    refusing_with(CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                  [&] { buffer->address = device.allocate(bytes, session::kPageBytes); });
     buffer->flags = flags != 0 ? flags : CL_MEM_READ_WRITE;
     buffer->bytes = bytes;
     if ((flags & CL_MEM_USE_HOST_PTR) != 0) buffer->host = static_cast<u8*>(host);

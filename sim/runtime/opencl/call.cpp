@@ -26,29 +26,16 @@ cl_int attempt(llvm::function_ref<void()> body, const char* name) {
     body();
     return CL_SUCCESS;
   } catch (const Refusal& refusal) {
-    if (refusal.reason.empty()) return refusal.code;
-    const char* code_name = std::ranges::find(kErrorNames, refusal.code, &ErrorName::code)->name;
-    session::say_once(fmt::format("{}: {}: {}", name, code_name, refusal.reason));
-    return refusal.code;
+    if (refusal.reason().empty()) return refusal.code();
+    const char* code_name = std::ranges::find(kErrorNames, refusal.code(), &ErrorName::code)->name;
+    session::say_once(fmt::format("{}: {}: {}", name, code_name, refusal.reason()));
+    return refusal.code();
   }
 }
 
 }  // namespace
 
-void throw_refusal(cl_int code, fmt::string_view format, fmt::format_args args) {
-  throw Refusal{code, fmt::vformat(format, args)};
-}
-
-void refuse_quietly(cl_int code) { throw Refusal{code}; }
-
-void refusing_with(cl_int code, llvm::function_ref<void()> step) {
-  try {
-    step();
-  } catch (const Error& error) {
-    if (error.kind() == Error::Kind::Internal) throw;
-    throw Refusal{code, error.what()};
-  }
-}
+void refuse_quietly(cl_int code) { throw Refusal(code, ""); }
 
 void require_pointer(const void* pointer, const char* name) {
   if (pointer == nullptr) refuse(CL_INVALID_VALUE, "{} is null", name);

@@ -16,26 +16,14 @@
 
 #include "isa/error.h"
 #include "isa/types.h"
+#include "sim/runtime/refusal.h"
 
 namespace lanewise::runtime::opencl {
 
-// A failure that the program may handle. Any other exception ends the process.
-struct Refusal {
-  cl_int code = CL_SUCCESS;
-  std::string reason;  // Goes to stderr. Empty for what programs ask in order to hear "no".
-};
-
-[[noreturn]] void throw_refusal(cl_int code, fmt::string_view format, fmt::format_args args);
-
-template <class... Args>
-[[noreturn]] void refuse(cl_int code, fmt::format_string<Args...> format, Args&&... args) {
-  throw_refusal(code, format, fmt::make_format_args(args...));
-}
+using runtime::refuse;
+using runtime::refusing_with;
 
 [[noreturn]] void refuse_quietly(cl_int code);
-
-// Turns an Error from `step` into a refusal.
-void refusing_with(cl_int code, llvm::function_ref<void()> step);
 
 void require_pointer(const void* pointer, const char* name);
 

@@ -65,7 +65,7 @@ void build(Program& program, const char* options, Notify* notify, void* user_dat
   try {
     refusing_with(failure, steps);
   } catch (const Refusal& refusal) {
-    program.log += refusal.reason + '\n';
+    program.log += refusal.reason() + '\n';
     throw;
   }
   program.status = CL_BUILD_SUCCESS;
