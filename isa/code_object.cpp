@@ -23,11 +23,14 @@ const Kernel* CodeObject::find_kernel(std::string_view name) const {
   return found == kernels.end() ? nullptr : &*found;
 }
 
-std::string CodeObject::source_location(u64 offset) const {
+const LineRow* CodeObject::line_at(u64 offset) const {
   const auto after = std::ranges::upper_bound(lines, offset, {}, &LineRow::offset);
-  if (after == lines.begin()) return {};
-  const LineRow& row = *std::prev(after);
-  return row.line == 0 ? std::string() : fmt::format("{}:{}", files.at(row.file), row.line);
+  return after == lines.begin() ? nullptr : &*std::prev(after);
+}
+
+std::string CodeObject::source_location(u64 offset) const {
+  const LineRow* row = line_at(offset);
+  return row == nullptr || row->line == 0 ? std::string() : fmt::format("{}:{}", files.at(row->file), row->line);
 }
 
 }  // namespace lanewise::isa

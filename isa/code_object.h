@@ -156,6 +156,7 @@ struct CodeObject {
   std::vector<KernelGraphs> graphs;
 
   const Kernel* find_kernel(std::string_view name) const;
+  const LineRow* line_at(u64 offset) const;       // The row that holds there, or null.
   std::string source_location(u64 offset) const;  // "file:line", or empty.
 };
 

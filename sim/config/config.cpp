@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "isa/target.h"
+#include "sim/config/check_names.h"
 #include "sim/config/names.h"
 #include "sim/config/yaml.h"
 
@@ -45,7 +46,7 @@ void add_sim_keys(KeyTable& keys, Sim& sim) {
   keys.text("sim.dump_buffers", sim.dump_buffers,
             "A folder that gets the last contents of each device buffer, as buffer-N.bin in order of allocation.");
   keys.list("sim.skip_checks", sim.skip_checks, "The kinds of fault that --check does not look for.",
-            {"bounds", "freed", "uninitialised", "races", "barriers", "waits", "hazards"});
+            {kCheckNames.begin(), kCheckNames.end()});
 }
 
 std::string yaml_value(const Key& key) {

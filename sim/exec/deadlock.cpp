@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "sim/exec/checks/checker.h"
 #include "sim/exec/rehearsal.h"
 
 namespace lanewise::exec {
@@ -85,6 +86,13 @@ class Proof {
   bool holds_back_ = false;
 };
 
+// Such a finding may be why the waves are stuck.
+void report_postponed_findings(const UnitAtRest& unit) {
+  for (const GroupAtRest& group : unit) {
+    if (group.state->launch().request().check) group.state->checker().report_postponed();
+  }
+}
+
 }  // namespace
 
 bool DeadlockWatch::are_stuck(std::span<const UnitAtRest> units, u64 work) {
@@ -93,6 +101,7 @@ bool DeadlockWatch::are_stuck(std::span<const UnitAtRest> units, u64 work) {
   if (proof.ran_out()) budget_ = std::min(2 * budget_, kLastBudget);
   // Waves that are stuck lose nothing to a look.
   next_look_ = work + std::max(least_gap_, proof.work() * (stuck ? 1 : kGapPerWork));
+  if (stuck) std::ranges::for_each(units, report_postponed_findings);
   return stuck && !units.empty();
 }
 

@@ -49,7 +49,7 @@ class DeadlockWatch {
     return false;
   }
 
-  bool are_stuck(std::span<const UnitAtRest> units, u64 work);
+  bool are_stuck(std::span<const UnitAtRest> units, u64 work);  // Under --check, it may throw a finding instead.
 
   // The SIMDs, by unit and number, on which a wave starves while another only polls. That one may be waiting for it.
   std::vector<std::pair<u32, u32>> starved_by_polling(std::span<const UnitAtRest> units);

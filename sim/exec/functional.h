@@ -23,7 +23,8 @@ struct FunctionalOptions {
   // Null for the calling thread alone. With more, a result that depends on the order of the groups may vary.
   ThreadPool* threads = nullptr;
   std::string room;  // What limits `resident_groups`, for messages.
-  // Gets the report of a deadlock, and returns if the host may have changed memory. Without it that is a fault.
+  // For run_functional alone: gets the report of a deadlock, and returns if the host may have changed memory. Without
+  // it that is a fault.
   std::function<void(const std::string& report)> on_deadlock;
   // An interrupt ends the launch early, with the counts so far. This hears where its waves were.
   std::function<void(const std::string& report)> on_interrupt;

@@ -60,6 +60,7 @@ void Chip::step() {
     commit_stores();
     serve_memory();
     report_progress();
+    watched_steps_ += awake_clusters_.size();
     end_launches();
     const bool stops =
         !ended_.empty() || is_interrupted() || (is_look_due() && look_for_deadlock() && until_ == kNever);
@@ -147,7 +148,6 @@ void Chip::serve_memory() {
 
 void Chip::report_progress() {
   for (const auto& launch : running_) launch->report_groups();
-  watched_steps_ += awake_clusters_.size();
   steps_since_progress_ += awake_clusters_.size();
   if (steps_since_progress_ < kStepsPerProgress || !options_.progress) return;
   steps_since_progress_ = 0;

@@ -4,6 +4,7 @@
 
 #include "isa/error.h"
 #include "isa/output_file.h"
+#include "sim/config/check_names.h"
 #include "sim/runtime/compiler.h"
 #include "sim/runtime/device_state.h"
 #include "sim/runtime/launch_request.h"
@@ -21,9 +22,9 @@ codegen::Source source_in_memory(std::span<const u8> bytes, std::string_view nam
 exec::CheckKinds checks_named(const std::vector<std::string>& names) {
   exec::CheckKinds kinds;
   for (const std::string& name : names) {
-    const auto* const found = std::ranges::find(exec::kCheckNames, name);
-    if (found == exec::kCheckNames.end()) bad_input("sim.skip_checks: there is no check \"{}\"", name);
-    kinds.add(static_cast<exec::CheckKind>(found - exec::kCheckNames.begin()));
+    const auto* const found = std::ranges::find(config::kCheckNames, name);
+    if (found == config::kCheckNames.end()) bad_input("sim.skip_checks: there is no check \"{}\"", name);
+    kinds.add(static_cast<exec::CheckKind>(found - config::kCheckNames.begin()));
   }
   return kinds;
 }

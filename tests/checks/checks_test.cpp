@@ -8,6 +8,7 @@
 
 #include "isa/process.h"
 #include "isa/resources.h"
+#include "tests/words.h"
 
 namespace lanewise {
 namespace {
@@ -16,7 +17,6 @@ namespace fs = std::filesystem;
 using testing::AllOf;
 using testing::ContainsRegex;
 using testing::HasSubstr;
-using Words = std::vector<std::string>;
 
 const int kCacheChosen = setenv("LANEWISE_CACHE_DIR", (install_root() / "cache").c_str(), 1);
 
@@ -25,11 +25,6 @@ const std::vector<Words> kWays = {{"--functional"},
                                   {"--set", "cu.wave_size=16", "--set", "codegen.max_vgprs=24"}};
 
 fs::path input(const std::string& name) { return fs::absolute("tests/checks") / name; }
-
-Words operator+(Words first, const Words& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
 
 ProcessResult lanewise_run(const Words& words) {
   return run_process({.arguments = Words{install_root() / "bin/lanewise", "run", "--gpu", "small"} + words});
@@ -46,12 +41,15 @@ launches: [{{kernel: {}, global: [256], local: [256], args: [out, in, {}]}}]
   return lanewise_run(Words{folder / "list.yaml"} + flags);
 }
 
-// "file:line:" of the line whose comment has the word, or only "file:" if there is none.
-std::string place_of(const std::string& file, const std::string& word) {
+// "file:line:" of each line whose comment has the word.
+Words places_of(const std::string& file, const std::string& word) {
   const std::string text = read_file(input(file));
-  std::smatch match;
-  if (!std::regex_search(text, match, std::regex(";  // [a-z_ ]*\\b" + word + "\\b"))) return file + ":";
-  return fmt::format("{}:{}:", file, 1 + std::count(text.begin(), match[0].first, '\n'));
+  const std::regex comment(";  // [a-z_ ]*\\b" + word + "\\b");
+  Words places;
+  for (std::sregex_iterator each(text.begin(), text.end(), comment); each != std::sregex_iterator(); ++each) {
+    places.push_back(fmt::format("{}:{}:", file, 1 + std::count(text.begin(), (*each)[0].first, '\n')));
+  }
+  return places;
 }
 
 struct Planted {
@@ -62,10 +60,16 @@ struct Planted {
 
 void PrintTo(const Planted& planted, std::ostream* stream) { *stream << planted.name; }
 
-void expect_finding(const ProcessResult& run, const std::string& file, const Planted& planted) {
+void expect_finding(const ProcessResult& run, const Planted& planted) {
   EXPECT_EQ(run.status, 1) << run.errors;
-  EXPECT_THAT(run.errors, AllOf(HasSubstr(place_of(file, planted.name)), HasSubstr("[" + planted.kind + "]"),
-                                ContainsRegex(planted.pattern)));
+  EXPECT_THAT(run.errors, AllOf(HasSubstr("[" + planted.kind + "]"), ContainsRegex(planted.pattern)));
+}
+
+void expect_finding(const ProcessResult& run, const std::string& file, const Planted& planted) {
+  expect_finding(run, planted);
+  const Words places = places_of(file, planted.name);
+  EXPECT_FALSE(places.empty());
+  for (const std::string& place : places) EXPECT_THAT(run.errors, HasSubstr(place));
 }
 
 class OpenCl : public testing::TestWithParam<Planted> {};
@@ -80,8 +84,9 @@ TEST_P(OpenCl, IsFoundAndItsTwinIsClean) {
     expect_finding(run, "planted.cl", planted);
     EXPECT_THAT(run.errors, HasSubstr("in kernel " + planted.name + ", work-group (0, 0, 0), work-item ("));
   }
-  // Hardware would fault only on the one that leaves mapped memory.
-  EXPECT_EQ(run_kernel(input("planted.cl"), planted.name, 1, {}).status, planted.name == "write_before_start" ? 1 : 0);
+  // Hardware would fault or hang only on these.
+  const bool fails = planted.name == "write_before_start" || planted.name.starts_with("unwritten_lds_then");
+  EXPECT_EQ(run_kernel(input("planted.cl"), planted.name, 1, {}).status, fails ? 1 : 0);
 }
 
 const Planted kOpenClFaults[] = {
@@ -97,6 +102,9 @@ const Planted kOpenClFaults[] = {
     {"never_written_lds", "uninitialised", "LDS address 0x[0-9a-f]+, which had not been written"},
     {"unwritten_lds", "uninitialised", R"(LDS address 0x118, .* when .*planted.cl:[0-9]+.*ds_read.*\(185, 0, 0\))"},
     {"unwritten_lds_byte", "uninitialised", R"(LDS address 0x46, .*\(185, 0, 0\))"},
+    {"unwritten_lds_then_trap", "uninitialised", "LDS address"},
+    {"unwritten_lds_then_spin", "uninitialised", "LDS address 0x0, "},
+    {"bit_that_no_atomic_set", "uninitialised", "LDS address"},
     {"unzeroed_bins", "uninitialised", R"(LDS address 0x3c, .*\(15, 0, 0\))"},
     {"unwritten_private", "uninitialised", "private address 0x[48], "},
     {"read_races_with_later_write", "races", "ds_(read.*ds_write|write.*ds_read)"},
@@ -105,6 +113,8 @@ const Planted kOpenClFaults[] = {
     {"lanes_race", "races", "where the same instruction writes"},
     {"atomic_races_with_write", "races", "ds_(add.*ds_write|write.*ds_add)"},
     {"read_races_with_atomic", "races", "ds_(add.*ds_read|read.*ds_add)"},
+    {"race_beside_other_global_flags", "races", "ds_(read.*ds_write|write.*ds_read)"},
+    {"race_before_another_compare_swap", "races", "ds_(read.*ds_write|write.*ds_read)"},
     {"bytes_race", "races", "ds_write_b8.*ds_write_b8"},
     {"lanes_skip_barrier", "barriers", R"(skips it; .*\([0-9]*[13579], 0, 0\))"},
     {"wave_skips_barrier", "barriers", R"(skips it; .*\((192|208|224|240), 0, 0\))"},
@@ -159,6 +169,8 @@ TEST(Hip, FaultsAreFoundAndTheirTwinsAreClean) {
   const Planted faults[] = {
       {"overrun", "bounds", R"(400 bytes from the start of the 400-byte buffer.*\(100, 0, 0\))"},
       {"variable", "bounds", R"(40 bytes from the start of the 40-byte variable table.*\(10, 0, 0\))"},
+      {"wide_variable", "bounds", "28 bytes from the start of the 28-byte variable seven, and those bytes are used"},
+      {"wide_uniform_variable", "bounds", "28-byte variable seven, and those bytes are used"},
       {"dynamic_lds", "bounds", R"(LDS address 0x18c, outside the work-group's 399 bytes.*\(99, 0, 0\))"},
       {"flag", "races", "LDS race"},
       {"barrier", "barriers", R"(skips it.*\(32, 0, 0\))"},
@@ -200,7 +212,7 @@ TEST(Assembly, FaultsAreFoundUnlessTheirKindIsSkipped) {
       {"wait", "waits", R"(planted.s:16: .*planted.s:8: .*lgkmcnt\(0\))"},
   };
   for (const Planted& planted : faults) {
-    expect_finding(run_assembly_without(planted.name, {"--check"}), "planted.s", planted);
+    expect_finding(run_assembly_without(planted.name, {"--check"}), planted);
     EXPECT_EQ(run_assembly_without(planted.name, {}).status, 0);
     EXPECT_EQ(run_assembly_without(planted.name, {"--check", "--set", "sim.skip_checks=" + planted.kind}).status, 0);
     EXPECT_EQ(

@@ -202,6 +202,16 @@ KERNEL(last_to_arrive_sums) {
   out[0] = parts[0] + parts[1] + parts[2] + parts[3];
 }
 
+KERNEL(last_to_arrive_in_global_memory_sums) {
+  local int parts[4];
+  if (ID % 64 != 0) return;
+  parts[ID / 64] = ID;
+  mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (atomic_inc(in) != 3) return;
+  mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  out[0] = parts[0] + parts[1] + parts[2] + parts[3];
+}
+
 KERNEL(multiplies_by_compare_swap) {
   local int product;
   if (ID == 0) product = 1;

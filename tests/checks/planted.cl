@@ -1,5 +1,5 @@
 // Each kernel runs as one group of 256, with 1024 zeros in `out` and 255 in `in`. It is correct if `n` is 0. If `n` is
-// 1 it has a fault on the line that names it in a comment.
+// 1 it has a fault on the lines that name it in a comment.
 #define KERNEL(name) kernel void name(global int* out, global int* in, int n)
 #define ID ((int)get_local_id(0))
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
@@ -62,6 +62,28 @@ KERNEL(unwritten_lds_byte) {
   out[ID] = tile[255 - ID];  // unwritten_lds_byte
 }
 
+KERNEL(unwritten_lds_then_trap) {
+  local int tile[256];
+  if (n == 0) tile[ID] = 1;
+  SYNC;
+  if (tile[255 - ID] == 0) __builtin_trap();  // unwritten_lds_then_trap
+}
+
+KERNEL(unwritten_lds_then_spin) {
+  volatile local int flag;
+  if (n == 0) flag = 1;
+  SYNC;
+  while (flag == 0);  // unwritten_lds_then_spin
+}
+
+KERNEL(bit_that_no_atomic_set) {
+  local uint bits[8];
+  if (ID % 2 == 0) atomic_or(&bits[ID / 32], 1U << ID % 32);
+  if (ID % 2 == 1 && (ID != 33 || n == 0)) atomic_and(&bits[ID / 32], ~(1U << ID % 32));
+  SYNC;
+  out[ID] = bits[ID % 8];  // bit_that_no_atomic_set
+}
+
 KERNEL(unzeroed_bins) {
   local int bins[16];
   if (ID < 16 - n) bins[ID] = 0;
@@ -79,18 +101,18 @@ KERNEL(unwritten_private) {
 
 KERNEL(read_races_with_later_write) {
   local int tile[256];
-  tile[ID] = ID;
+  tile[ID] = ID;  // read_races_with_later_write
   if (n == 0) SYNC;
-  out[ID] = tile[255 - ID];
+  out[ID] = tile[255 - ID];  // read_races_with_later_write
 }
 
 KERNEL(write_races_with_read) {
   local int tile[256];
   tile[ID] = ID;
   SYNC;
-  const int value = tile[ID % 64];
+  const int value = tile[ID % 64];  // write_races_with_read
   if (n == 0) SYNC;
-  tile[ID] = value + 1;
+  tile[ID] = value + 1;  // write_races_with_read
   SYNC;
   out[ID] = tile[255 - ID];
 }
@@ -111,9 +133,9 @@ KERNEL(lanes_race) {
 
 KERNEL(atomic_races_with_write) {
   local int count;
-  if (ID == 0) count = 0;
+  if (ID == 0) count = 0;  // atomic_races_with_write
   if (n == 0) SYNC;
-  atomic_add(&count, in[ID % 255] + 1);
+  atomic_add(&count, in[ID % 255] + 1);  // atomic_races_with_write
   SYNC;
   out[ID] = count;
 }
@@ -122,9 +144,28 @@ KERNEL(read_races_with_atomic) {
   local int count;
   if (ID == 0) count = 0;
   SYNC;
-  const int slot = atomic_inc(&count);
+  const int slot = atomic_inc(&count);  // read_races_with_atomic
   if (n == 0) SYNC;
-  out[slot] = count;
+  out[slot] = count;  // read_races_with_atomic
+}
+
+KERNEL(race_beside_other_global_flags) {
+  local int tile[64];
+  if (ID < 64) tile[ID] = ID;  // race_beside_other_global_flags
+  if (n == 0) SYNC;
+  ((volatile global int*)out)[512 + ID] = 1;
+  const int zero = atomic_inc(&out[256 + ID]) + ((volatile global int*)in)[ID % 128];
+  out[ID] = tile[(ID + zero) % 64];  // race_beside_other_global_flags
+}
+
+KERNEL(race_before_another_compare_swap) {
+  local int tile[256];
+  tile[ID] = 0;
+  SYNC;
+  if (ID < 64) tile[ID] = ID;  // race_before_another_compare_swap
+  if (n == 0) SYNC;
+  const int value = tile[ID & 63];  // race_before_another_compare_swap
+  out[ID] = value + atomic_cmpxchg(&tile[max(ID, 128)], 0, 1);
 }
 
 KERNEL(bytes_race) {
@@ -190,11 +231,11 @@ KERNEL(wave_skips_barrier_and_may_return) {
 KERNEL(different_barriers) {
   if (ID < 256 - 128 * n) {
     out[ID] = 1;
-    SYNC;
+    SYNC;  // different_barriers
     out[ID + 256] += 2;
   } else {
     atomic_inc(in);
-    SYNC;
+    SYNC;  // different_barriers
     atomic_dec(in);
   }
 }

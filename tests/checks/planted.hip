@@ -13,6 +13,19 @@ __global__ void fill_table(int count) {
   if (static_cast<int>(threadIdx.x) < count) table[threadIdx.x] = 1;  // variable
 }
 
+alignas(16) __device__ int seven[7];
+
+// Both load the last three elements as four, which is a fault only if the fourth is used.
+__global__ void sum_quads(int* out, bool uses_fourth) {
+  const int4 quad = reinterpret_cast<int4*>(seven)[threadIdx.x % 2];  // wide_variable
+  out[threadIdx.x] = quad.x + quad.y + quad.z + quad.w * uses_fourth;
+}
+
+__global__ void sum_quad(int* out, int index, bool uses_fourth) {
+  const int4 quad = reinterpret_cast<int4*>(seven)[index];  // wide_uniform_variable
+  out[threadIdx.x] = quad.x + quad.y + quad.z + quad.w * uses_fourth;
+}
+
 __global__ void reverse(int* out) {
   extern __shared__ int tile[];
   tile[threadIdx.x] = threadIdx.x;  // dynamic_lds
@@ -62,6 +75,8 @@ int main(int count, char** arguments) {
   int* data = allocate(100);
   if (name == "overrun") fill<<<1, 128>>>(data, 100 + planted);
   if (name == "variable") fill_table<<<1, 64>>>(10 + planted);
+  if (name == "wide_variable") sum_quads<<<1, 64>>>(data, planted != 0);
+  if (name == "wide_uniform_variable") sum_quad<<<1, 64>>>(data, 1, planted != 0);
   if (name == "dynamic_lds") reverse<<<1, 100, 400 - planted>>>(data);
   if (name == "flag") publish<<<1, 100>>>(data, planted != 0);
   if (name == "barrier") leave_early<<<1, 256>>>(data);

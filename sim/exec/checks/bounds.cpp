@@ -1,50 +1,17 @@
 // Finds an access outside the bytes that were asked for: a buffer's, a variable's, the work-group's LDS or the
 // work-item's stack.
 #include <algorithm>
-#include <utility>
 
 #include "isa/error.h"
 #include "isa/line_marks.h"
 #include "sim/exec/checks/check.h"
+#include "sim/exec/checks/global_bounds.h"
 
 namespace lanewise::exec {
 namespace {
 
-constexpr u64 kVariableSlack = 4096;  // So far past a code object, its last variable is still the nearest thing.
-
 std::string describe(const Step& step) {
   return (step.op.row->format == isa::Format::Smem ? "scalar " : "") + describe_access(step.op.row->memory);
-}
-
-// The writable variable at or before an address in the kernel's own code object. Code without a line table may have
-// lost symbols too, so there the whole object counts as one buffer.
-const isa::Symbol* variable_before(const Program& program, u64 address) {
-  const isa::CodeObject& object = program.object();
-  const u64 offset = address - program.base();
-  if (offset < object.text_end || offset >= object.image.size() + kVariableSlack || object.lines.empty())
-    return nullptr;
-  const isa::Symbol* found = nullptr;
-  for (const isa::Symbol& symbol : object.symbols) {
-    if (symbol.offset < object.text_end || symbol.offset > offset) continue;
-    if (symbol.name.starts_with("__hip_cuid_")) continue;  // A byte that clang adds, which nothing uses.
-    if (found == nullptr || std::pair(symbol.offset, symbol.bytes) > std::pair(found->offset, found->bytes))
-      found = &symbol;
-  }
-  return found != nullptr && found->bytes != 0 ? found : nullptr;
-}
-
-DeviceMemory::Allocation bounds_at(const Context& context, u64 address) {
-  const isa::Symbol* variable = variable_before(context.program, address);
-  if (variable == nullptr) return context.memory.used_part_at(address);
-  return {context.program.base() + variable->offset, variable->bytes};
-}
-
-std::string describe_address(const Context& context, u64 address) {
-  const char* mapping = context.memory.find(address, 1) == nullptr ? "unmapped " : "";
-  const isa::Symbol* variable = variable_before(context.program, address);
-  if (variable == nullptr) return fmt::format("{}address {}", mapping, context.memory.describe(address));
-  return fmt::format("{}address {:#x}, which is {} bytes from the start of the {}-byte variable {}", mapping, address,
-                     address - context.program.base() - variable->offset, variable->bytes, variable->name);
 }
 
 void report_global(const Step& step, u32 lane) {

@@ -43,6 +43,7 @@ void Checker::inspect(const Op& op, const Wave& wave, const Context& context, co
   const Step step = {op, wave, context, facts, reach, barriers_[wave.index], findings_};
   findings_.tick(step.barriers);
   for (const auto& check : of_every_instruction_) check->inspect(step);
+  if (action == Action::Trap) findings_.flush();
   if (action != Action::Memory && action != Action::Barrier && action != Action::EndProgram) return;
 
   for (const auto& check : of_memory_and_barriers_) check->inspect(step);

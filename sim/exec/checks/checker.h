@@ -14,6 +14,7 @@ class Checker {
  public:
   void start(WorkGroup& group);
   void inspect(const Op& op, const Wave& wave, const Context& context);  // Throws a finding.
+  void report_postponed() const { findings_.flush(); }
 
  private:
   void choose_checks(CheckKinds skipped);

@@ -79,6 +79,8 @@ Facts make_facts(const Program& program, Pc pc) {
   }
   facts.exchanges = name_has(row, {"wrxchg", "_swap"});
   facts.compares = name_has(row, {"cmpst", "cmpswap"});
+  facts.ands = name_has(row, {"_and"});
+  facts.ors = name_has(row, {"_or"});
   const isa::LineRow* line = line_of(program, pc);
   facts.has_merged_lines = line != nullptr && (line->line == 0 || line->column == isa::kMergedColumn);
   // A spill may share its neighbour's place in the source, but has a fixed address.
@@ -99,11 +101,7 @@ void list_registers(const isa::Instruction& instruction, Facts& facts) {
   facts.inputs = inputs_of(instruction, facts.reads);
 }
 
-const isa::LineRow* line_of(const Program& program, Pc pc) {
-  const std::vector<isa::LineRow>& lines = program.object().lines;
-  const auto after = std::ranges::upper_bound(lines, u64{program.info(pc).offset}, {}, &isa::LineRow::offset);
-  return after == lines.begin() ? nullptr : &*std::prev(after);
-}
+const isa::LineRow* line_of(const Program& program, Pc pc) { return program.object().line_at(program.info(pc).offset); }
 
 std::span<const Facts> facts_of(const Program& program) {
   CheckFacts& kept = program.check_facts();

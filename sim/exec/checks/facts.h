@@ -27,6 +27,8 @@ struct Facts {
   bool is_uniform = false;   // Which result bits depend on which input bits is the same for nearly all values.
   bool exchanges = false;    // An atomic exchange.
   bool compares = false;     // An atomic compare-swap.
+  bool ands = false;         // An atomic `and`.
+  bool ors = false;          // An atomic `or`.
   LdsRole role = LdsRole::Plain;
   bool has_merged_lines = false;  // The compiler made it from instructions on several lines.
   u16 variable_bytes = 0;         // Of the private variable that it indexes, if that is known.

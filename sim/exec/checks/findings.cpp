@@ -1,6 +1,7 @@
 #include "sim/exec/checks/findings.h"
 
 #include "isa/error.h"
+#include "sim/config/check_names.h"
 
 namespace lanewise::exec {
 
@@ -11,7 +12,7 @@ void Findings::report(const Finding& finding) const {
   const WorkGroup& group = *first.wave->group;
   fault("{}: {}; in kernel {}, {} [{}]", group.launch().program().describe(first.pc), first.what,
         group.launch().kernel().name, group.describe(*first.wave, first.lane),
-        kCheckNames[static_cast<size_t>(first.kind)]);
+        config::kCheckNames[static_cast<size_t>(first.kind)]);
 }
 
 }  // namespace lanewise::exec

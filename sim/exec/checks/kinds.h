@@ -1,18 +1,13 @@
-// The kinds of fault that --check looks for, by the names that sim.skip_checks gives them.
+// The kinds of fault that --check looks for. Their names are in sim/config/check_names.h.
 #pragma once
 
-#include <array>
 #include <initializer_list>
-#include <string_view>
 
 #include "isa/types.h"
 
 namespace lanewise::exec {
 
 enum class CheckKind : u8 { Bounds, Freed, Uninitialised, Races, Barriers, Waits, Hazards };
-
-inline constexpr std::array<std::string_view, 7> kCheckNames = {"bounds",   "freed", "uninitialised", "races",
-                                                                "barriers", "waits", "hazards"};
 
 class CheckKinds {
  public:

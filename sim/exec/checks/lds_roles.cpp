@@ -1,6 +1,7 @@
 // Tells the loads and stores by which waves synchronise from plain ones. Our frontend marks what it knows in the line
 // table. Volatile flags, assembly and code compiled elsewhere have no marks, so two idioms are recognised by shape.
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <tuple>
 
@@ -55,11 +56,22 @@ class RoleFinder {
     return is_hoisted || leads_to_compare_swap(pc) ? LdsRole::Tentative : LdsRole::Plain;
   }
 
+  // The address is plainly the same, or may be and the compare-swap is tried again.
   bool leads_to_compare_swap(Pc load) const {
+    const isa::Instruction& first = program_.instruction(load);
+    const isa::RegisterRange address = *facts_[load].reads.begin();
+    bool keeps_address = !facts_[load].writes.overlaps(address);
+    std::optional<Pc> swap;
     for (Pc pc = load + 1; pc - load < kLongestIdiom && !ends_idiom(row(pc)); ++pc) {
       if (facts_[pc].compares && may_reach_lds(row(pc))) {
-        return program_.instruction(pc).imm == program_.instruction(load).imm;
+        const isa::Instruction& instruction = program_.instruction(pc);
+        if (instruction.imm != first.imm) return false;
+        if (keeps_address && instruction.src[0] == first.src[0]) return true;
+        swap = pc;
       }
+      if (swap && row(pc)->action == Action::Branch && static_cast<Pc>(program_.code().ops[pc].imm) <= *swap)
+        return true;
+      keeps_address &= !facts_[pc].writes.overlaps(address);
     }
     return false;
   }

@@ -5,6 +5,7 @@
 // something that the earlier one then wrote atomically. Fences leave no trace in LDS code, so they are taken as given.
 #include <algorithm>
 #include <cstring>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -45,6 +46,13 @@ struct Visit {
   u32 bytes = 0;
 };
 
+// A load straight into LDS writes it, and a store from there reads it.
+const char* lds_use_of(const isa::Instruction& instruction) {
+  const Kind kind = instruction.op->memory.kind;
+  if (kind == Kind::Atomic) return "atomically updates";
+  return (kind == Kind::Load) != isa::moves_lds_data(instruction) ? "reads" : "writes";
+}
+
 class RaceCheck final : public Check {
  public:
   void start(WorkGroup& group) override {
@@ -58,7 +66,7 @@ class RaceCheck final : public Check {
     byte_cells_.clear();
     cells_.resize(std::max<size_t>(cells_.size(), ceil_div(lds_bytes_, 4)));
     order_.start(group.waves().size());
-    global_updaters_ = 0;
+    global_updaters_.clear();
   }
 
   void inspect(const Step& step) override {
@@ -80,13 +88,20 @@ class RaceCheck final : public Check {
     std::ranges::fill(byte_cells_, Cell{});
   }
 
-  // All of global memory counts as one location.
   void synchronise_through_memory(const Step& step) {
     const InstructionInfo& info = step.context.program.info(step.op.pc);
     if (info.direction != Direction::Atomic && !info.sc0 && !info.sc1) return;
     advance(step);
-    if (step.op.instruction->dst.kind != isa::Operand::Kind::None) order_.acquire(global_updaters_);
-    if (info.direction != Direction::Load) global_updaters_ |= order_.release();
+    WaveOrder::Set earlier = 0;
+    const WaveOrder::Set own = info.direction == Direction::Load ? 0 : order_.release();
+    for_each_lane(step.reach.global_lanes, [&](u32 lane) {
+      const u64 address = step.reach.global.addresses[lane];
+      for (u64 dword = address / 4; 4 * dword < address + step.reach.global.bytes[lane]; ++dword) {
+        if (const auto found = global_updaters_.find(dword); found != global_updaters_.end()) earlier |= found->second;
+        if (own != 0) global_updaters_[dword] |= own;
+      }
+    });
+    if (step.op.instruction->dst.kind != isa::Operand::Kind::None) order_.acquire(earlier);
   }
 
   void visit_cells(const Step& step, u32 part) {
@@ -126,10 +141,10 @@ class RaceCheck final : public Check {
   }
 
   void read(const Step& step, Cell& cell, const Visit& visit) {
-    expect_ordered(step, cell.updates, visit, "updates atomically");
+    expect_ordered(step, cell.updates, visit);
     if (order_.is_recent(cell.stores[0].time)) {
       if (reads_own_value(step, cell)) return;
-      expect_ordered(step, cell.stores, visit, "writes");
+      expect_ordered(step, cell.stores, visit);
     }
     remember(step, cell.reads, visit);
   }
@@ -147,8 +162,8 @@ class RaceCheck final : public Check {
   }
 
   void update(const Step& step, Cell& cell, const Visit& visit) {
-    expect_ordered(step, cell.stores, visit, "writes");
-    expect_ordered(step, cell.reads, visit, "reads");
+    expect_ordered(step, cell.stores, visit);
+    expect_ordered(step, cell.reads, visit);
     if (!order_.is_recent(cell.updates[0].time)) cell.updaters = 0;
     if (step.op.instruction->dst.kind != isa::Operand::Kind::None) heard_from_ |= cell.updaters;
     cell.updaters |= order_.release();
@@ -158,12 +173,12 @@ class RaceCheck final : public Check {
 
   void store(const Step& step, Cell& cell, const Visit& visit) {
     if (releases_lock(cell)) return update(step, cell, visit);
-    expect_ordered(step, cell.updates, visit, "updates atomically");
-    expect_ordered(step, cell.reads, visit, "reads");
+    expect_ordered(step, cell.updates, visit);
+    expect_ordered(step, cell.reads, visit);
     if (cell.stores[0].time == order_.now()) return expect_one_value(step, cell.stores[0], visit);
     if (order_.is_recent(cell.stores[0].time)) {
       cell.has_varied |= changes_value(step, visit);
-      if (cell.has_varied) expect_ordered(step, cell.stores, visit, "writes");
+      if (cell.has_varied) expect_ordered(step, cell.stores, visit);
     } else {
       cell.storers = 0;
       cell.has_varied = false;
@@ -205,21 +220,20 @@ class RaceCheck final : public Check {
                             ours, visit.address, theirs, step.wave.group->describe_item(first.item)));
   }
 
-  void expect_ordered(const Step& step, const Records& records, const Visit& visit, const char* their_use) const {
+  void expect_ordered(const Step& step, const Records& records, const Visit& visit) const {
     if (!order_.is_recent(records[0].time)) return;
     for (const Record& record : records) {
-      if (!order_.precedes(wave_of(record), record.time)) report(step, record, visit, their_use);
+      if (!order_.precedes(wave_of(record), record.time)) report(step, record, visit);
     }
   }
 
-  [[noreturn]] static void report(const Step& step, const Record& other, const Visit& visit, const char* their_use) {
-    const Kind kind = step.reach.lds_kind;
-    const char* use = kind == Kind::Load ? "reads" : kind == Kind::Store ? "writes" : "atomically updates";
+  [[noreturn]] static void report(const Step& step, const Record& other, const Visit& visit) {
+    const Program& program = step.context.program;
     step.report(CheckKind::Races, visit.lane,
                 fmt::format("LDS race: it {} LDS address {:#x}, which {} of another wave {} at {}, with no barrier "
                             "between them",
-                            use, visit.address, step.wave.group->describe_item(other.item), their_use,
-                            step.context.program.describe(other.pc)));
+                            lds_use_of(*step.op.instruction), visit.address, step.wave.group->describe_item(other.item),
+                            lds_use_of(program.instruction(other.pc)), program.describe(other.pc)));
   }
 
   void remember(const Step& step, Records& records, const Visit& visit) const {
@@ -236,8 +250,8 @@ class RaceCheck final : public Check {
   std::vector<Cell> cells_;  // Never cleared for a new group: their records are then too old to count.
   std::vector<Cell> byte_cells_;
   std::vector<u32> split_;
-  WaveOrder::Set global_updaters_ = 0;
-  WaveOrder::Set heard_from_ = 0;  // By the present instruction.
+  std::unordered_map<u64, WaveOrder::Set> global_updaters_;  // By the number of a dword.
+  WaveOrder::Set heard_from_ = 0;                            // By the present instruction.
 };
 
 }  // namespace

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "isa/error.h"
+#include "sim/exec/checks/global_bounds.h"
 #include "sim/exec/checks/uninitialised/tracker.h"
+#include "sim/exec/handlers/transfer.h"
 
 namespace lanewise::exec::uninitialised {
 namespace {
@@ -175,7 +177,8 @@ class Mover {
       const Taint old = get(lane, address + 4 * i);
       Taint next = data_taint(tracker_, 1 + part, i, lane);
       if (!step.facts.exchanges) {
-        next = old | next | (has_second ? data_taint(tracker_, 2, i, lane) : Taint());
+        next = old.masked(~forced_bits(lane, i) | next.bits) | next |
+               (has_second ? data_taint(tracker_, 2, i, lane) : Taint());
         next.origin.is_computed = true;
       }
       if (old || next) put(lane, address + 4 * i, next);
@@ -183,6 +186,14 @@ class Mover {
       for_each_lane(serves_all ? step.wave.exec() : u64{1} << lane,
                     [&](u32 each) { tracker_.write(tracker_.instruction().dst, part * dwords_ + i, each, old); });
     }
+  }
+
+  // Those that an atomic clears or sets, whatever they were.
+  u32 forced_bits(u32 lane, u32 dword) const {
+    const Step& step = tracker_.step;
+    if (!step.facts.ands && !step.facts.ors) return 0;
+    const u32 operand = Transfer(step.op, step.wave).data()[dword * step.wave.stride + lane];
+    return step.facts.ands ? ~operand : operand;
   }
 
   const Tracker& tracker_;
@@ -234,17 +245,22 @@ void require_address(const Tracker& tracker) {
   }
 }
 
-void follow_scalar_load(const Tracker& tracker) {
+// The bounds check lets a widened load pass if it is scalar or reads a device variable.
+void mark_bytes_past_end(const Tracker& tracker) {
   const Step& step = tracker.step;
-  if (step.reach.global_lanes == 0) return;
-  const u64 address = step.reach.global.addresses[0];
-  const DeviceMemory::Allocation buffer = step.context.memory.used_part_at(address);
-  const u64 end = buffer.address + buffer.bytes;
-  if (address + step.reach.global.bytes[0] <= end) return;
-  for (u32 i = 0; i < step.reach.global.bytes[0] / 4; ++i) {
-    tracker.write(tracker.instruction().dst, i, 0,
-                  past_end(step, bytes_below(end, address + 4 * i, 4), 4, end, Origin::Kind::PastBuffer));
-  }
+  const bool is_scalar = step.op.row->format == Format::Smem;
+  for_each_lane(step.reach.global_lanes, [&](u32 lane) {
+    const u64 address = step.reach.global.addresses[lane];
+    const u32 bytes = step.reach.global.bytes[lane];
+    if (!is_scalar && variable_before(step.context.program, address) == nullptr) return;
+    const DeviceMemory::Allocation bounds = bounds_at(step.context, address);
+    const u64 end = bounds.address + bounds.bytes;
+    if (address + bytes <= end) return;
+    for (u32 i = 0; i < bytes / 4; ++i) {
+      tracker.write(tracker.instruction().dst, i, lane,
+                    past_end(step, bytes_below(end, address + 4 * i, 4), 4, end, Origin::Kind::PastBuffer));
+    }
+  });
 }
 
 }  // namespace
@@ -258,7 +274,7 @@ void follow_memory(const Tracker& tracker) {
 
   if (step.op.row->format != Format::Ds)
     define_loaded(tracker, step.wave.exec() & ~reach.lds_lanes & ~reach.private_lanes);
-  if (step.op.row->format == Format::Smem && memory.kind == Kind::Load) follow_scalar_load(tracker);
+  if (memory.kind == Kind::Load) mark_bytes_past_end(tracker);
   if (reach.lds_lanes != 0) {
     Mover(tracker, LdsSpace{tracker.lds, step.context.launch.lds_bytes()}, reach.lds_bytes)
         .run(reach.lds_kind, reach.lds_lanes, reach.lds_parts,

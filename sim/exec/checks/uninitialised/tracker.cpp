@@ -2,6 +2,7 @@
 
 #include "isa/error.h"
 #include "isa/print.h"
+#include "sim/exec/checks/global_bounds.h"
 
 namespace lanewise::exec::uninitialised {
 namespace {
@@ -18,7 +19,7 @@ std::string describe_place(const Origin& origin, const Context& context) {
     case Origin::Kind::Scc: return "SCC";
     case Origin::Kind::Lds: return fmt::format("LDS address {:#x}", number);
     case Origin::Kind::Private: return fmt::format("private address {:#x}", number);
-    case Origin::Kind::PastBuffer: return "address " + context.memory.describe(origin.where);
+    case Origin::Kind::PastBuffer: return describe_address(context, origin.where);
     case Origin::Kind::PastLds:
       return fmt::format("LDS address {:#x}, outside the work-group's {} bytes", number, context.launch.lds_bytes());
     case Origin::Kind::PastStack:
