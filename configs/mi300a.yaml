@@ -74,9 +74,11 @@ vector_l1:
   miss_cycles: 2                    # fitted: a hit in L2 takes 241, where measurements range from 170 to 288
   addresses_per_cycle: 16           # assumed
   bytes_per_cycle: 128              # measured
+  scattered_bandwidth_share: 0.5    # fitted
   miss_bytes_per_cycle: 128         # fitted; stores have been measured at this rate
   instruction_queue: 16             # assumed
   miss_queue: 256                   # assumed
+  quad_bytes: 64                    # fitted
   banks: 4                          # assumed, one for each set
   bank_cycles: 3                    # fitted
   in_order: true                    # fitted

@@ -5,38 +5,38 @@ cases:
     verified: true
     kernels:
       "interval<float>": {cycles: 5417, wave_instructions: 13120, vgprs: 16, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.4742344774110487}
-      "interval<double>": {cycles: 5349, wave_instructions: 14112, vgprs: 21, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5174068263319672}
+      "interval<double>": {cycles: 5357, wave_instructions: 14112, vgprs: 21, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5174068263319672}
   "interval variant=wave16":
     verified: true
     kernels:
       "interval<float>": {cycles: 5122, wave_instructions: 47858, vgprs: 15, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5486349601436719}
-      "interval<double>": {cycles: 5041, wave_instructions: 53178, vgprs: 21, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5488564111621336}
+      "interval<double>": {cycles: 5105, wave_instructions: 53178, vgprs: 21, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5488564111621336}
   "interval variant=capped":
     verified: true
     kernels:
       "interval<float>": {cycles: 6049, wave_instructions: 12576, vgprs: 10, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5643475506756757}
-      "interval<double>": {cycles: 6817, wave_instructions: 14304, vgprs: 16, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5643475506756757}
+      "interval<double>": {cycles: 6833, wave_instructions: 14304, vgprs: 16, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5643475506756757}
   "interval variant=mi300a":
     verified: true
     kernels:
       "interval<float>": {cycles: 4797, wave_instructions: 13120, vgprs: 16, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.4742344774110487}
-      "interval<double>": {cycles: 4272, wave_instructions: 14112, vgprs: 21, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5174068263319672}
+      "interval<double>": {cycles: 4532, wave_instructions: 14112, vgprs: 21, sgprs: 13, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5174068263319672}
   "ray_traversal variant=default":
     verified: true
     kernels:
-      ray_traversal: {cycles: 33128, wave_instructions: 58418, vgprs: 21, sgprs: 22, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5365476554057229}
+      ray_traversal: {cycles: 35656, wave_instructions: 58418, vgprs: 21, sgprs: 22, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5365476554057229}
   "ray_traversal variant=wave16":
     verified: true
     kernels:
-      ray_traversal: {cycles: 29696, wave_instructions: 184336, vgprs: 21, sgprs: 22, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.695781733156636}
+      ray_traversal: {cycles: 29645, wave_instructions: 184336, vgprs: 21, sgprs: 22, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.695781733156636}
   "ray_traversal variant=capped":
     verified: true
     kernels:
-      ray_traversal: {cycles: 36032, wave_instructions: 60139, vgprs: 16, sgprs: 20, vgpr_spills: 4, sgpr_spills: 0, simd_efficiency: 0.5332293305265106}
+      ray_traversal: {cycles: 37616, wave_instructions: 60139, vgprs: 16, sgprs: 20, vgpr_spills: 4, sgpr_spills: 0, simd_efficiency: 0.5332293305265106}
   "ray_traversal variant=mi300a":
     verified: true
     kernels:
-      ray_traversal: {cycles: 30240, wave_instructions: 58418, vgprs: 21, sgprs: 22, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5365476554057229}
+      ray_traversal: {cycles: 31304, wave_instructions: 58418, vgprs: 21, sgprs: 22, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.5365476554057229}
   "register_tile variant=default":
     verified: true
     kernels:
@@ -56,19 +56,19 @@ cases:
   "state_machine variant=default":
     verified: true
     kernels:
-      state_machine: {cycles: 75694, wave_instructions: 136022, vgprs: 10, sgprs: 33, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.12022910457870496}
+      state_machine: {cycles: 75810, wave_instructions: 136022, vgprs: 10, sgprs: 33, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.12022910457870496}
   "state_machine variant=wave16":
     verified: true
     kernels:
-      state_machine: {cycles: 53273, wave_instructions: 330029, vgprs: 10, sgprs: 33, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.19880960259843403}
+      state_machine: {cycles: 53421, wave_instructions: 330029, vgprs: 10, sgprs: 33, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.19880960259843403}
   "state_machine variant=capped":
     verified: true
     kernels:
-      state_machine: {cycles: 78590, wave_instructions: 138256, vgprs: 11, sgprs: 24, vgpr_spills: 0, sgpr_spills: 10, simd_efficiency: 0.13463349465915253}
+      state_machine: {cycles: 78678, wave_instructions: 138256, vgprs: 11, sgprs: 24, vgpr_spills: 0, sgpr_spills: 10, simd_efficiency: 0.13463349465915253}
   "state_machine variant=mi300a":
     verified: true
     kernels:
-      state_machine: {cycles: 75030, wave_instructions: 136022, vgprs: 10, sgprs: 33, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.12022910457870496}
+      state_machine: {cycles: 75162, wave_instructions: 136022, vgprs: 10, sgprs: 33, vgpr_spills: 0, sgpr_spills: 0, simd_efficiency: 0.12022910457870496}
   "saxpy variant=default":
     verified: true
     kernels:

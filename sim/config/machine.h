@@ -112,6 +112,8 @@ struct VectorL1 {
   u32 bank_cycles = 1;
   bool in_order = false;
   bool allocate_on_write = false;
+  f64 scattered_bandwidth_share = 1;
+  u32 quad_bytes = 64;
 };
 
 // One for each XCD.

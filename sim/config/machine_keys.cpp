@@ -123,14 +123,18 @@ void add_vector_l1(KeyTable& keys, VectorL1& l1) {
                "The rate at which a wave's addresses are merged into lines.");
   keys.real("vector_l1.bytes_per_cycle", l1.bytes_per_cycle, "bytes per cycle", kRate,
             "Bandwidth between the cache and the registers.");
+  keys.real("vector_l1.scattered_bandwidth_share", l1.scattered_bandwidth_share, "", {0.01, 1},
+            "The share of that bandwidth for lanes, addresses_per_cycle at a time, whose bytes are not consecutive.");
   keys.real("vector_l1.miss_bytes_per_cycle", l1.miss_bytes_per_cycle, "bytes per cycle", kRate,
             "Bandwidth between the cache and L2.");
   keys.integer("vector_l1.instruction_queue", l1.instruction_queue, "instructions", kQueue,
                "Vector memory instructions that may queue before issue stalls.");
   keys.integer("vector_l1.miss_queue", l1.miss_queue, "lines", kQueue, "Misses, stores and atomics in flight.");
+  keys.integer("vector_l1.quad_bytes", l1.quad_bytes, "bytes", {64, 1024},
+               "Four adjacent lanes that span more than this are looked up one by one, in the tag banks.");
   keys.integer("vector_l1.banks", l1.banks, "", {1, kMaxL1Banks}, "Tag banks, over which lines are dealt in turn.");
   keys.integer("vector_l1.bank_cycles", l1.bank_cycles, "cycles", kPassCycles,
-               "A bank's time for each line of an access that has more than a line for every four lanes.");
+               "A bank's time for each line that such a quad of lanes wants from it.");
   keys.flag("vector_l1.in_order", l1.in_order,
             "Whether the loads of all a unit's waves return in order, so that a hit waits for an earlier miss.");
   keys.flag("vector_l1.allocate_on_write", l1.allocate_on_write,

@@ -13,7 +13,6 @@ using memory::Operation;
 using stats::Stall;
 
 constexpr u32 kLdsAddressBytes = 4;
-constexpr u32 kLanesPerLookUp = 4;
 
 Operation operation_of(Direction direction) {
   if (direction == Direction::Atomic) return Operation::Atomic;
@@ -25,14 +24,11 @@ Operation operation_of(Direction direction) {
 MemoryUnit::MemoryUnit(const config::Machine& machine, memory::L1Cache& scalar_l1, Cycles& wake)
     : wave_size_(machine.cu.wave_size),
       line_bytes_(machine.gpu.line_bytes),
-      address_cycles_(ceil_div(wave_size_, machine.vector_l1.addresses_per_cycle)),
       l2_trip_cycles_(machine.vector_l1.latency_cycles + machine.vector_l1.miss_cycles + machine.l2.latency_cycles),
-      vector_ticks_per_byte_(memory::to_ticks(1 / machine.vector_l1.bytes_per_cycle)),
       lds_(machine.lds),
       scalar_(machine.scalar_l1),
       vector_hit_cycles_(machine.vector_l1.latency_cycles),
-      l1_banks_(machine.vector_l1.banks),
-      l1_bank_cycles_(machine.vector_l1.bank_cycles),
+      coalescer_(machine),
       in_order_(machine.vector_l1.in_order),
       scalar_l1_(scalar_l1),
       vector_l1_(memory::L1Cache::vector_shape(machine), wake),
@@ -117,27 +113,16 @@ void MemoryUnit::issue_vector(ResidentWave& wave, const exec::InstructionInfo& i
                              .launch = wave.launch};
   // Atomics on distinct adjacent words run side by side. Others are taken to collide.
   if (info.direction == Direction::Atomic) each.atomics = access.contiguous ? 1 : bytes_per_line / info.lane_bytes;
-  const u32 data_cycles = ceil_div(access.bytes * vector_ticks_per_byte_, memory::kTicksPerCycle);
-  const u32 cycles = std::max(address_cycles_, data_cycles);
-  vector_pipe_.push(each, access.lines(), now, std::max(cycles, bank_cycles(access.lines())));
+  const AccessTime time = coalescer_.time(access, info.lane_bytes);
+  vector_pipe_.push(each, access.lines(), now, std::max(time.transfer_cycles, time.tag_cycles));
   const bool returns_data = info.direction == Direction::Load || (info.direction == Direction::Atomic && info.sc0);
-  if (in_order_ && returns_data) returns_.push(*each.completion, cycles);
+  if (in_order_ && returns_data) returns_.push(*each.completion, time.transfer_cycles);
   vector_pipe_.advance(now, end_);
   returns_.drain();
   stats::InstructionTiming& counts = context_->counts[wave.pc];
   counts.lines += access.line_count;
   if (access.contiguous) return;
   counts.excess_lines += access.line_count - std::min<u32>(access.line_count, ceil_div(access.bytes, line_bytes_));
-}
-
-// Lanes are looked up four at a time. An access with more lines than look-ups must have lanes that compete, and takes
-// as long as its busiest bank; one with fewer is taken to have none. Which lane wants which line is not considered.
-u32 MemoryUnit::bank_cycles(std::span<const u64> lines) const {
-  if (lines.size() * kLanesPerLookUp <= wave_size_) return 0;
-  const u32 line_shift = std::countr_zero(line_bytes_);
-  std::array<u16, config::kMaxL1Banks> uses = {};
-  for (const u64 address : lines) ++uses[address >> line_shift & (l1_banks_ - 1)];
-  return std::ranges::max(uses) * l1_bank_cycles_;
 }
 
 // Fences take a trip to L2, whatever it holds.

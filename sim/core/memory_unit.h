@@ -1,6 +1,7 @@
 // A compute unit's LDS, vector L1 and way into the scalar L1. It times the accesses that the executor has made.
 #pragma once
 
+#include "sim/core/coalescer.h"
 #include "sim/core/launch_context.h"
 #include "sim/core/resident.h"
 #include "sim/memory/access_pipe.h"
@@ -30,7 +31,6 @@ class MemoryUnit {
   void issue_lds(ResidentWave& wave, const exec::InstructionInfo& info, Cycles now);
   void issue_scalar(ResidentWave& wave, const exec::InstructionInfo& info, Cycles now);
   void issue_vector(ResidentWave& wave, const exec::InstructionInfo& info, Cycles now);
-  u32 bank_cycles(std::span<const u64> lines) const;
   void issue_cache_control(ResidentWave& wave, const exec::InstructionInfo& info, Cycles now);
 
   LaunchContext* context_ = nullptr;  // Of the instruction being issued.
@@ -38,14 +38,11 @@ class MemoryUnit {
   Cycles lds_free_at_ = 0;
   u32 wave_size_;
   u32 line_bytes_;
-  u32 address_cycles_;
   u32 l2_trip_cycles_;
-  memory::Ticks vector_ticks_per_byte_;
   config::Lds lds_;
   config::ScalarL1 scalar_;
   u32 vector_hit_cycles_;
-  u32 l1_banks_;
-  u32 l1_bank_cycles_;
+  Coalescer coalescer_;
   bool in_order_;
   OutstandingPool pool_;
   memory::L1Cache& scalar_l1_;

@@ -21,6 +21,7 @@ class LineCollector {
     access_.line_count = 0;
     access_.bytes = 0;
     access_.contiguous = false;
+    access_.lanes = 0;
     access_.lds_lanes = 0;
     last_line_ = kNoLine;
     ++generation_;
@@ -45,8 +46,15 @@ class LineCollector {
     access_.bytes = bytes;
   }
 
+  void place_lane(u32 lane, u64 address, u32 piece_bytes) {
+    access_.piece_bytes = piece_bytes;
+    access_.lanes |= u64{1} << lane;
+    access_.lane_addresses[lane] = static_cast<u32>(address);
+  }
+
   void add(u64 address, u32 bytes) {
     access_.bytes += bytes;
+    access_.contiguous = false;
     for (u64 line = address & -line_bytes_; line < address + bytes; line += line_bytes_) {
       if (line != last_line_) insert(line);
     }

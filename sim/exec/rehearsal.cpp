@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "isa/error.h"
-#include "sim/exec/op.h"
 
 namespace lanewise::exec {
 namespace {
@@ -15,23 +14,18 @@ constexpr u64 kBytesPerInstruction = 512;  // Copying or comparing this much tak
 constexpr size_t kMostReads = 32;
 constexpr u32 kLeastPolls = 4;
 
-// The operands may be overwritten by the result, so this comes before the step.
-std::optional<u64> lane_address(const Op& op, const Wave& wave) {
-  if (wave.exec() == 0 || (op.row->format != isa::Format::Global && op.row->format != isa::Format::Flat)) return {};
-  const u32 lane = std::countr_zero(wave.exec());
-  const Source& offset = op.src[0];
-  const u64 low = offset.is_vector() ? offset.low.lanes(wave)[lane] : 0;
-  const u64 high = offset.high.kind == Word::Kind::Vector ? offset.high.lanes(wave)[lane] : 0;
-  return op.src[2].scalar(wave) + i64{op.imm} + low + (high << 32);
+// The first line is the first lane's.
+u64 first_address(const Access& access) {
+  if (access.contiguous) return access.address;
+  return (access.lines().front() & ~low_bits(32)) | access.lane_addresses[std::countr_zero(access.lanes)];
 }
 
-std::optional<Read> read_of(Pc pc, StepKind kind, const Access& access, std::optional<u64> lane_address) {
+std::optional<Read> read_of(Pc pc, StepKind kind, const Access& access) {
   if (kind != StepKind::ScalarMemory && access.lds_lanes != 0) {
     return Read{.pc = pc, .in_lds = true, .address = access.lds_addresses[std::countr_zero(access.lds_lanes)]};
   }
   if (kind == StepKind::Lds || access.bytes == 0) return std::nullopt;
-  if (lane_address || access.contiguous) return Read{.pc = pc, .address = lane_address.value_or(access.address)};
-  return Read{.pc = pc, .is_exact = false, .address = access.lines().front()};
+  return Read{.pc = pc, .address = first_address(access)};
 }
 
 void add(const Read& read, std::vector<Read>& reads) {
@@ -125,10 +119,9 @@ bool Rehearsal::step_changes_memory(Wave& wave, Trail& trail) {
   trail.reads_clock |= info.kind == StepKind::Clock;
   const bool reads =
       info.kind != StepKind::Branch && (info.direction == Direction::Load || info.direction == Direction::Atomic);
-  const std::optional<u64> address = reads ? lane_address(program.code().ops[pc], wave) : std::nullopt;
   const bool changes_memory = step_changes_memory(wave);
   trail.lanes |= wave.exec();
-  std::optional<Read> read = reads ? read_of(pc, info.kind, executor_.access(), address) : std::nullopt;
+  std::optional<Read> read = reads ? read_of(pc, info.kind, executor_.access()) : std::nullopt;
   if (read && (read->in_lds || program.memory().owns(read->address))) {
     read->is_coherent = read->in_lds || info.direction == Direction::Atomic || info.sc0 || info.sc1;
     add(*read, trail.reads);

@@ -18,7 +18,6 @@ enum class Fate : u8 {
 struct Read {
   Pc pc = 0;
   bool in_lds = false;
-  bool is_exact = true;      // Otherwise only the line is known.
   u64 address = 0;           // Of the first active lane.
   bool is_coherent = false;  // Volatile, atomic or of LDS, so it can see what another wave has written.
   u32 times = 0;

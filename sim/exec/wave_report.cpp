@@ -128,7 +128,6 @@ class GroupReport {
 
   std::string describe(const Read& read) const {
     const DeviceMemory& memory = program_.memory();
-    if (!read.is_exact) return "it keeps reading the line at " + memory.describe(read.address);
     const u32 bytes = std::min<u32>(program_.info(read.pc).lane_bytes, sizeof(u64));
     const std::span<const u8> lds = group_.state->lds();
     u64 value = 0;

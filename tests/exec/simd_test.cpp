@@ -253,6 +253,16 @@ class Simd : public testing::TestWithParam<std::tuple<i64, u32>> {
     const Access& wanted = plain->context.access;
     EXPECT_TRUE(std::ranges::equal(got.lines(), wanted.lines()));
     EXPECT_EQ(got.bytes, wanted.bytes);
+    ASSERT_EQ(got.contiguous, wanted.contiguous);
+    if (got.contiguous) {
+      EXPECT_EQ(got.address, wanted.address);
+    } else {
+      ASSERT_EQ(got.lanes, wanted.lanes);
+      for_each_lane(got.lanes, [&](u32 lane) {
+        EXPECT_EQ(got.lane_addresses[lane], wanted.lane_addresses[lane]);
+        EXPECT_EQ(got.piece_bytes, wanted.piece_bytes);
+      });
+    }
     ASSERT_EQ(got.lds_lanes, wanted.lds_lanes);
     for_each_lane(got.lds_lanes, [&](u32 lane) {
       for (u32 part = 0; part < wanted.lds_parts; ++part) {

@@ -59,14 +59,63 @@ TEST(VectorL1, KeepsOnlyLinesThatAreWrittenWhole) {
   EXPECT_EQ(access_to_use(reload(3), 5), round_up(kL2Hit, 4));
 }
 
-TEST(VectorL1, TakesThreeCyclesALineFromOneBank) {
-  const auto hit = [](u32 stride) {
-    const std::string load = "global_load_dword v2, v1, s[4:5]\n s_waitcnt vmcnt(0)\n";
-    return access_to_use(Rig().run(kLoadBuffer + fmt::format("v_mul_u32_u24 v1, {}, v0\n", stride) + load + load), 5);
+// The cycles that each of a long row of hits takes. `address` sets v1, for 64 lanes unless it changes EXEC.
+Cycles cycles_a_hit(std::string_view access, const std::string& address,
+                    const std::vector<std::string>& settings = {}) {
+  const auto cycles = [&](u32 count) {
+    const std::string body =
+        fmt::format("{}{}\n{}\n s_waitcnt vmcnt(0)\n", kLoadBuffer, address, access) + times(count, access);
+    return Rig(machine(settings)).run(body).cycles;
   };
-  EXPECT_NEAR(hit(128), kL1Hit + 63, 3);
-  EXPECT_NEAR(hit(256), kL1Hit + 63 * 1.5, 3);
-  EXPECT_NEAR(hit(512), kL1Hit + 63 * 3, 3);
+  return (cycles(40) - cycles(20)) / 20;
+}
+
+constexpr std::string_view kDword = "global_load_dword v2, v1, s[4:5]";
+constexpr std::string_view kFourDwords = "global_load_dwordx4 v[4:7], v1, s[4:5]";
+
+std::string strided(u32 bytes) { return fmt::format("v_mul_u32_u24 v1, {}, v0", bytes); }
+
+TEST(VectorL1, MergesAQuadThatSpansUpTo64Bytes) {
+  EXPECT_EQ(cycles_a_hit(kDword, strided(0)), 4);
+  EXPECT_EQ(cycles_a_hit(kDword, strided(4)), 4);
+  EXPECT_EQ(cycles_a_hit(kDword, strided(20)), 10);  // A cycle for each line.
+  EXPECT_EQ(cycles_a_hit(kDword, strided(24)), 16 * 3);
+  EXPECT_EQ(cycles_a_hit(kDword, strided(20) + "\n v_sub_u32 v1, 1260, v1"), 10);
+  EXPECT_EQ(cycles_a_hit(kDword, "v_lshrrev_b32 v1, 2, v0\n v_lshlrev_b32 v1, 9, v1"), 16);
+}
+
+TEST(VectorL1, TakesThreeCyclesForEachLineThatAQuadWantsFromOneBank) {
+  EXPECT_EQ(cycles_a_hit(kDword, strided(64)), 16 * 3);
+  EXPECT_EQ(cycles_a_hit(kDword, strided(128)), 64);  // A cycle for each line is longer.
+  EXPECT_EQ(cycles_a_hit(kDword, strided(256)), 16 * 2 * 3);
+  EXPECT_EQ(cycles_a_hit(kDword, strided(512)), 16 * 4 * 3);
+  EXPECT_EQ(cycles_a_hit(kDword, "v_and_b32 v1, 1, v0\n v_lshlrev_b32 v1, 9, v1"), 16 * 2 * 3);
+}
+
+TEST(VectorL1, ChargesConflictsOnlyToActiveLanes) {
+  for (const u32 lanes : {2, 15, 16, 17, 18, 64}) {
+    const std::string address = strided(512) + fmt::format("\n v_cmpx_gt_u32 vcc, {}, v0", lanes);
+    const u32 alone_in_quad = lanes % 4 == 1 ? 1 : 0;
+    EXPECT_NEAR(cycles_a_hit(kDword, address), (lanes - alone_in_quad) * 3, 1) << lanes;
+  }
+}
+
+TEST(VectorL1, HalvesItsBandwidthForLanesThatAreNotConsecutive) {
+  const auto rows_of = [](u32 lanes) {
+    return fmt::format("v_and_b32 v1, {}, v0\n v_lshlrev_b32 v1, 4, v1", lanes - 1);
+  };
+  EXPECT_EQ(cycles_a_hit(kFourDwords, rows_of(64)), 1024 / 128);
+  EXPECT_EQ(cycles_a_hit(kFourDwords, rows_of(16)), 1024 / 128);
+  EXPECT_EQ(cycles_a_hit(kFourDwords, rows_of(8)), 1024 / 64);
+  EXPECT_EQ(cycles_a_hit(kFourDwords, rows_of(1)), 1024 / 64);
+  EXPECT_EQ(cycles_a_hit(kFourDwords, rows_of(1), {"vector_l1.scattered_bandwidth_share=1"}), 1024 / 128);
+}
+
+TEST(L2, RunsAtomicsOnAdjacentWordsSideBySide) {
+  constexpr std::string_view kAdd = "global_atomic_add v1, v0, s[4:5]";
+  const std::string half_a_wave = "\n v_cmpx_gt_u32 vcc, 32, v0";
+  EXPECT_EQ(cycles_a_hit(kAdd, strided(0) + half_a_wave), 32);
+  EXPECT_EQ(cycles_a_hit(kAdd, strided(4) + half_a_wave), 4);  // As fast as the wave can issue them.
 }
 
 TEST(L2, AnswersAnAtomicAfterATripAcrossTheFabric) {

@@ -84,6 +84,10 @@ std::string store_and_load_run(const Config& config) {
     global_load_dword v2, v1, s[4:5])");
 }
 
+std::string strided_run(const Config& config) {
+  return cycles_of_second_run(config, kLoadBuffer + "v_lshlrev_b32 v1, 8, v0\n global_load_dword v2, v1, s[4:5]");
+}
+
 std::string compiled_run(const Config& config) {
   Device device(config, {.check = true});
   launch(device, device.load_file("tests/timing/keys.cl"), device.allocate(kBufferBytes), {2, 64});
@@ -211,9 +215,11 @@ std::vector<Case> cases() {
       {"vector_l1.miss_cycles=13"},
       {"vector_l1.addresses_per_cycle=8"},
       {"vector_l1.bytes_per_cycle=64"},
+      {"vector_l1.scattered_bandwidth_share=0.1"},
       {"vector_l1.miss_bytes_per_cycle=32"},
       {"vector_l1.instruction_queue=8"},
       {"vector_l1.miss_queue=32"},
+      {"vector_l1.quad_bytes=1024", strided_run},
       {"vector_l1.banks=1"},
       {"vector_l1.bank_cycles=8"},
       {"vector_l1.in_order=false"},

@@ -31,6 +31,20 @@ std::pair<u64, u64> validate(const Op& op, const Wave& wave, const Context& cont
   return {low, high};
 }
 
+void note_lines(Context& context, u64 lanes, const Targets& targets, u32 piece_bytes) {
+  const u32 first = std::countr_zero(lanes);
+  bool contiguous = context.access.line_count == 0 && std::countr_one(lanes >> first) == std::popcount(lanes);
+  u64 next = targets.addresses[first];
+  for_each_lane(lanes, [&](u32 lane) {
+    context.lines.place_lane(lane, targets.addresses[lane], piece_bytes);
+    context.lines.add(targets.addresses[lane], targets.bytes[lane]);
+    contiguous &= targets.addresses[lane] == next;
+    next += targets.bytes[lane];
+  });
+  context.access.contiguous = contiguous;
+  context.access.address = targets.addresses[first];
+}
+
 u8* place_to_write(Context& context, u64 address, u32 bytes) {
   return context.timed() ? context.stores->add_store(address, bytes) : context.memory.find(address, bytes);
 }
@@ -73,12 +87,12 @@ void access_global(const Op& op, Wave& wave, Context& context, const Transfer& t
   if (lanes == 0) return;
   const auto [low, high] = validate(op, wave, context, transfer.memory(), lanes, targets);
   if (context.timed() && transfer.kind() != Kind::Load) context.stores->begin_batch(context.cycle, low, high);
+  if (context.timed()) note_lines(context, lanes, targets, transfer.bytes());
   const bool atomically = needs_host_atomic(op, context);
   for_each_lane(lanes, [&](u32 lane) {
     if (atomically && targets.bytes[lane] == transfer.bytes()) {
       return perform_atomically(transfer, lane, context.memory.find(targets.addresses[lane], transfer.bytes()));
     }
-    if (context.timed()) context.lines.add(targets.addresses[lane], targets.bytes[lane]);
     access_lane(transfer, context, lane, targets.addresses[lane], targets.bytes[lane]);
   });
 }

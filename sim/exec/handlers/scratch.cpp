@@ -19,6 +19,7 @@ u64 cached_address(const Wave& wave, const Context& context, u32 row, u32 lane) 
 }
 
 void note_lines(const Wave& wave, Context& context, u32 lane, u32 address, u32 bytes) {
+  context.lines.place_lane(lane, cached_address(wave, context, address / 4, lane), std::min(bytes, 4U));
   for (u32 row = address / 4; row * 4 < address + bytes; ++row) {
     context.lines.add(cached_address(wave, context, row, lane), std::min(bytes, 4U));
   }

@@ -276,7 +276,13 @@ HWY_NOINLINE void note_lines(Context& context, const Wave& wave, u64 base, const
     lanes &= after_gap | line_starters(base, offsets, wave.stride, bytes, context.options.line_bytes);
   }
   for (; lanes != 0; lanes &= lanes - 1) lines.add(base + offsets[std::countr_zero(lanes)], bytes);
-  context.access.bytes = std::popcount(exec) * bytes;
+  Access& access = context.access;
+  access.bytes = std::popcount(exec) * bytes;
+  access.lanes = exec;
+  access.piece_bytes = bytes;
+  for (size_t lane = 0; lane < wave.stride; lane += kChunk) {
+    hn::Store(hn::Load(d, offsets + lane) + hn::Set(d, static_cast<u32>(base)), d, &access.lane_addresses[lane]);
+  }
 }
 
 template <Kind kKind, class E>
