@@ -9,7 +9,8 @@ namespace lanewise::core {
 
 struct AccessTime {
   u32 transfer_cycles = 0;  // For the addresses to go in or the data to move, whichever is longer.
-  u32 tag_cycles = 0;
+  u32 cycles = 0;           // That, or the time in the tag banks.
+  u32 scatter_cycles = 0;   // The part of `cycles` that neither its bytes nor its lines account for.
 };
 
 // Lanes go through in groups, and a group's data moves at the full rate only if its bytes are consecutive.
@@ -19,11 +20,12 @@ class Coalescer {
  public:
   explicit Coalescer(const config::Machine& machine);
 
-  AccessTime time(const exec::Access& access, u32 lane_bytes) const;
+  AccessTime time(const exec::Access& access) const;
 
  private:
-  u32 transfer_cycles(const exec::Access& access, u32 lane_bytes) const;
-  u32 tag_cycles(const exec::Access& access, u32 lane_bytes) const;
+  u32 transfer_cycles(u32 consecutive_bytes, u32 scattered_bytes) const;
+  u32 scattered_bytes(const exec::Access& access) const;
+  u32 tag_cycles(const exec::Access& access) const;
 
   u32 group_lanes_;
   u32 address_cycles_;
@@ -34,5 +36,9 @@ class Coalescer {
   u32 banks_;
   u32 bank_cycles_;
 };
+
+// Atomics on distinct words run side by side, and those on one word in turn. This is the turns that a line takes, as a
+// mean over the access's lines.
+u32 atomic_turns(const exec::Access& access, u32 line_bytes);
 
 }  // namespace lanewise::core

@@ -111,10 +111,9 @@ void MemoryUnit::issue_vector(ResidentWave& wave, const exec::InstructionInfo& i
                              .bypass = info.sc1,
                              .bytes = static_cast<u16>(std::min(bytes_per_line, line_bytes_)),
                              .launch = wave.launch};
-  // Atomics on distinct adjacent words run side by side. Others are taken to collide.
-  if (info.direction == Direction::Atomic) each.atomics = access.contiguous ? 1 : bytes_per_line / info.lane_bytes;
-  const AccessTime time = coalescer_.time(access, info.lane_bytes);
-  vector_pipe_.push(each, access.lines(), now, std::max(time.transfer_cycles, time.tag_cycles));
+  if (info.direction == Direction::Atomic) each.atomics = atomic_turns(access, line_bytes_);
+  const AccessTime time = coalescer_.time(access);
+  vector_pipe_.push(each, access.lines(), now, time.cycles);
   const bool returns_data = info.direction == Direction::Load || (info.direction == Direction::Atomic && info.sc0);
   if (in_order_ && returns_data) returns_.push(*each.completion, time.transfer_cycles);
   vector_pipe_.advance(now, end_);
@@ -122,6 +121,7 @@ void MemoryUnit::issue_vector(ResidentWave& wave, const exec::InstructionInfo& i
   stats::InstructionTiming& counts = context_->counts[wave.pc];
   counts.lines += access.line_count;
   if (access.contiguous) return;
+  counts.scatter_cycles += time.scatter_cycles;
   counts.excess_lines += access.line_count - std::min<u32>(access.line_count, ceil_div(access.bytes, line_bytes_));
 }
 

@@ -16,11 +16,11 @@ struct Access {
   u32 bytes = 0;            // What the lanes asked for, in all.
   bool contiguous = false;  // The lanes cover [address, address + bytes), each byte once.
   u64 address = 0;          // Set if `contiguous`, as scalar memory always is. Scalar memory lists no lines.
-  // Unless `contiguous`: each of `lanes` has `piece_bytes` at an address, of which this is the low half. Other lanes
-  // hold any value. Interleaved memory, such as a stack, takes several pieces, which all lie alike.
+  // Unless `contiguous`: each of `lanes` has `piece_bytes` at its address, and other lanes hold any value.
+  // Interleaved memory, such as a stack, takes several pieces, which all lie alike.
   u32 piece_bytes = 0;
   u64 lanes = 0;
-  alignas(64) std::array<u32, isa::kMaxWaveSize> lane_addresses = {};
+  alignas(64) std::array<u64, isa::kMaxWaveSize> lane_addresses = {};
 
   // LDS.
   enum class Pattern : u8 {

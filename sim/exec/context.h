@@ -49,7 +49,7 @@ class LineCollector {
   void place_lane(u32 lane, u64 address, u32 piece_bytes) {
     access_.piece_bytes = piece_bytes;
     access_.lanes |= u64{1} << lane;
-    access_.lane_addresses[lane] = static_cast<u32>(address);
+    access_.lane_addresses[lane] = address;
   }
 
   void add(u64 address, u32 bytes) {

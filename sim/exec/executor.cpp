@@ -14,6 +14,8 @@ constexpr u32 kStackOverrunBytes = 4096;  // Per work-item.
 void use_timed_addresses(Access& access, const DeviceMemory& memory) {
   for (u32 i = 0; i < access.line_count; ++i) access.line_storage[i] = memory.timed_address(access.line_storage[i]);
   if (access.contiguous) access.address = memory.timed_address(access.address);
+  for_each_lane(access.lanes,
+                [&](u32 lane) { access.lane_addresses[lane] = memory.timed_address(access.lane_addresses[lane]); });
 }
 
 void execute_checked(const Op& op, Wave& wave, Context& context) {

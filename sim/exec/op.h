@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "isa/instruction.h"
+#include "sim/exec/for_each_lane.h"
 #include "sim/exec/wave.h"
 
 namespace lanewise::exec {
@@ -114,10 +115,5 @@ Op make_op(const isa::Instruction& instruction, Pc pc, const Code& code);
 std::string_view reason_unsupported(const isa::Instruction& instruction, u32 wave_size);
 
 InstructionInfo make_info(const isa::Instruction& instruction);
-
-template <class F>
-void for_each_lane(u64 lanes, F visit) {
-  for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<u32>(std::countr_zero(lanes)));
-}
 
 }  // namespace lanewise::exec

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "isa/error.h"
+#include "sim/exec/for_each_lane.h"
 
 namespace lanewise::exec {
 namespace {
@@ -14,10 +15,12 @@ constexpr u64 kBytesPerInstruction = 512;  // Copying or comparing this much tak
 constexpr size_t kMostReads = 32;
 constexpr u32 kLeastPolls = 4;
 
-// The first line is the first lane's.
-u64 first_address(const Access& access) {
+// A flat access may have private lanes too, whose addresses lie above all of global memory.
+u64 lowest_address(const Access& access) {
   if (access.contiguous) return access.address;
-  return (access.lines().front() & ~low_bits(32)) | access.lane_addresses[std::countr_zero(access.lanes)];
+  u64 lowest = ~u64{0};
+  for_each_lane(access.lanes, [&](u32 lane) { lowest = std::min(lowest, access.lane_addresses[lane]); });
+  return lowest;
 }
 
 std::optional<Read> read_of(Pc pc, StepKind kind, const Access& access) {
@@ -25,7 +28,7 @@ std::optional<Read> read_of(Pc pc, StepKind kind, const Access& access) {
     return Read{.pc = pc, .in_lds = true, .address = access.lds_addresses[std::countr_zero(access.lds_lanes)]};
   }
   if (kind == StepKind::Lds || access.bytes == 0) return std::nullopt;
-  return Read{.pc = pc, .address = first_address(access)};
+  return Read{.pc = pc, .address = lowest_address(access)};
 }
 
 void add(const Read& read, std::vector<Read>& reads) {

@@ -15,6 +15,7 @@ void add(const stats::InstructionTiming& part, stats::InstructionTiming& sum) {
   sum.excess_lines += part.excess_lines;
   sum.lds_cycles += part.lds_cycles;
   sum.conflict_cycles += part.conflict_cycles;
+  sum.scatter_cycles += part.scatter_cycles;
   for (const stats::Wait& wait : part.waits) sum.add_wait(wait.instruction, wait.wave_cycles);
 }
 

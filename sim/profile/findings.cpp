@@ -43,6 +43,7 @@ class Finder {
     find_branches();
     find_structurization();
     find_uncoalesced();
+    find_scattered_lanes();
     find_bank_conflicts();
     find_spills();
     const f64 unexplained = 1 - find_low_occupancy();
@@ -110,6 +111,15 @@ class Finder {
   f64 coalesced_share() const { return 1 - share(total_.excess_lines, total_.cache_lines); }
   f64 conflict_free_share() const { return 1 - share(total_.conflict_cycles, total_.lds_cycles); }
 
+  // Of the time of the vector L1s that the grid reaches. Lanes' order costs little where the L1 is mostly idle.
+  f64 scatter_share() const {
+    const stats::KernelResult& kernel = run_.summary;
+    const f64 caches = std::min<f64>(run_.machine.gpu.cus(), share(kernel.groups, kernel.launches));
+    return std::min(1.0, share(total_.scatter_cycles, kernel.cycles * caches));
+  }
+
+  f64 vector_memory_time() const { return waited_for(exec::StepKind::VectorMemory) + total_.stalls[Stall::VmemBusy]; }
+
   void find_branches() {
     f64 wasted = 0;
     for (u32 index = 0; index < listing_.size(); ++index) {
@@ -154,7 +164,7 @@ class Finder {
   }
 
   void find_uncoalesced() {
-    const f64 pool = waited_for(exec::StepKind::VectorMemory) + total_.stalls[Stall::VmemBusy];
+    const f64 pool = vector_memory_time();
     for (const auto& [site, blamed] : blame([](u32, const Cost& cost) { return cost.excess_lines; })) {
       const Cost& cost = blamed.cost;
       add("uncoalesced_access", blamed.instruction, pool * share(cost.excess_lines, total_.cache_lines),
@@ -162,6 +172,17 @@ class Finder {
                       share(cost.cache_lines, cost.global_accesses),
                       share(cost.cache_lines - cost.excess_lines, cost.global_accesses)),
           "Let adjacent items use adjacent addresses, or go through the LDS.");
+    }
+  }
+
+  void find_scattered_lanes() {
+    const f64 pool = vector_memory_time() * coalesced_share() * scatter_share();
+    for (const auto& [site, blamed] : blame([](u32, const Cost& cost) { return cost.scatter_cycles; })) {
+      const Cost& cost = blamed.cost;
+      add("scattered_lanes", blamed.instruction, pool * share(cost.scatter_cycles, total_.scatter_cycles),
+          fmt::format("scattered lanes add {:.1f} cycles to this access",
+                      share(cost.scatter_cycles, cost.global_accesses)),
+          "Let adjacent items use adjacent addresses, and reorder in the LDS.");
     }
   }
 
@@ -195,7 +216,7 @@ class Finder {
   // What is left of an access's waits once the findings about its addresses have had their share.
   f64 latency_of(u32 index, const Cost& cost) const {
     const exec::StepKind kind = run_.program.info(listing_.pcs[index]).kind;
-    if (kind == exec::StepKind::VectorMemory) return cost.waited_for * coalesced_share();
+    if (kind == exec::StepKind::VectorMemory) return cost.waited_for * coalesced_share() * (1 - scatter_share());
     return cost.waited_for * (kind == exec::StepKind::Lds ? conflict_free_share() : 1);
   }
 

@@ -127,6 +127,7 @@ stats::Cost cost_of(const KernelRun& run, Pc pc) {
     cost.global_accesses = counts.executions;
     cost.cache_lines = timing.lines;
     cost.excess_lines = timing.excess_lines;
+    cost.scatter_cycles = timing.scatter_cycles;
   }
   return cost;
 }

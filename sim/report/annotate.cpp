@@ -168,6 +168,9 @@ class KernelListing {
     if (cost.waited_for > 0) add_note(notes, "waited for " + time_share(cost.waited_for));
     if (cost.cache_lines > 0)
       add_note(notes, fmt::format("{:.1f} lines an access", share(cost.cache_lines, cost.global_accesses)));
+    if (cost.scatter_cycles > 0)
+      add_note(notes,
+               fmt::format("scattered lanes add {:.1f} cycles", share(cost.scatter_cycles, cost.global_accesses)));
     if (cost.conflict_cycles > 0) {
       add_note(notes,
                fmt::format("{:.1f}-way conflicts", share(cost.lds_cycles, cost.lds_cycles - cost.conflict_cycles)));

@@ -105,6 +105,7 @@ struct ProfileWriter {
 
   void operator()(const char* key, const auto& field) const { json[key] = encode(field); }
   void derived(const char* key, f64 value) const { json[key] = value; }
+  void optional(const char* key, const auto& field) const { (*this)(key, field); }
 
   template <class T>
   static Json encode(const T& value) {
@@ -142,6 +143,10 @@ struct ProfileReader {
 
   void operator()(const char* key, auto& field) const { decode(json.at(key), field); }
   void derived(const char* /*key*/, f64 /*value*/) const {}
+  // For a field that earlier releases did not write.
+  void optional(const char* key, auto& field) const {
+    if (json.contains(key)) (*this)(key, field);
+  }
 
   template <class T>
   static void decode(const Json& from, T& value) {

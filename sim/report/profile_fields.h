@@ -34,6 +34,7 @@ void fields(Is<stats::Cost> auto& cost, auto& visit) {
   visit("excess_lines", cost.excess_lines);
   visit("lds_cycles", cost.lds_cycles);
   visit("conflict_cycles", cost.conflict_cycles);
+  visit.optional("scatter_cycles", cost.scatter_cycles);
 }
 
 void fields(Is<stats::Wait> auto& wait, auto& visit) {

@@ -15,7 +15,8 @@ void scale(u64& count, f64 factor) { count = std::llround(count * factor); }
 
 void scale(stats::InstructionTiming& timing, f64 factor) {
   for (Cycles& cycles : timing.stalls.cycles) scale(cycles, factor);
-  for (u64* count : {&timing.lines, &timing.excess_lines, &timing.lds_cycles, &timing.conflict_cycles}) {
+  for (u64* count :
+       {&timing.lines, &timing.excess_lines, &timing.lds_cycles, &timing.conflict_cycles, &timing.scatter_cycles}) {
     scale(*count, factor);
   }
   for (stats::Wait& wait : timing.waits) scale(wait.wave_cycles, factor);
@@ -122,6 +123,7 @@ void Measurement::add_to(stats::Timing& sum) const {
     total.excess_lines += row.timing.excess_lines;
     total.lds_cycles += row.timing.lds_cycles;
     total.conflict_cycles += row.timing.conflict_cycles;
+    total.scatter_cycles += row.timing.scatter_cycles;
     for (const auto& [access, wave_cycles] : row.timing.waits) {
       total.add_wait(access, wave_cycles);
       sum.instructions[access].waited_for += wave_cycles;

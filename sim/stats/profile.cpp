@@ -13,6 +13,7 @@ Cost& Cost::operator+=(const Cost& other) {
   excess_lines += other.excess_lines;
   lds_cycles += other.lds_cycles;
   conflict_cycles += other.conflict_cycles;
+  scatter_cycles += other.scatter_cycles;
   return *this;
 }
 

@@ -37,6 +37,7 @@ struct Cost {
   u64 excess_lines = 0;     // Those that adjacent addresses would not have needed.
   Cycles lds_cycles = 0;    // In the LDS's banks, conflicts included.
   Cycles conflict_cycles = 0;
+  Cycles scatter_cycles = 0;  // What the order of their lanes added to the accesses' time in the vector L1.
 
   f64 mean_active_lanes() const {
     return vector_executions == 0 ? 0 : static_cast<f64>(active_lanes) / static_cast<f64>(vector_executions);
@@ -159,8 +160,8 @@ struct Roofline {
 };
 
 struct Finding {
-  // divergent_branch, divergent_loop, structurization, uncoalesced_access, bank_conflict, register_pressure, spills,
-  // memory_wait, barrier or mode_writes.
+  // divergent_branch, divergent_loop, structurization, uncoalesced_access, scattered_lanes, bank_conflict,
+  // register_pressure, spills, memory_wait, barrier or mode_writes.
   std::string kind;
   Place place;
   u32 instruction = 0;

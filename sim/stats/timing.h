@@ -61,6 +61,7 @@ struct InstructionTiming {
   Cycles lds_cycles = 0;       // Its time in the LDS's banks.
   Cycles conflict_cycles = 0;  // What bank conflicts added to that.
   std::vector<Wait> waits;
+  Cycles scatter_cycles = 0;  // What the order of its lanes added to its time in the vector L1.
 
   void add_wait(u32 access, Cycles wave_cycles);
 

@@ -147,6 +147,10 @@ TEST_F(Deadlock, OfAHipProgram) {
   expect_report(program("host_writes", {"--sample"}), AllOf(report, HasSubstr("With --sample or --time-only")));
 }
 
+TEST_F(Deadlock, APollOfBothStackAndBufferNamesTheBuffer) {
+  expect_report_either_way(program("stack_or_flag"), HasSubstr("0 bytes from the start of the 4-byte buffer"));
+}
+
 TEST_F(Deadlock, WhatTheKernelPrintedIsShown) {
   for (const Words& how : {{}, kFunctional, Words{"--sample"}}) {
     const ProcessResult run = lanewise(program("last_words", how));

@@ -23,6 +23,13 @@ __global__ void print_and_await(Flag* flag) {
   }
 }
 
+__global__ void await_stack_or_flag(Flag* flag, unsigned lane) {
+  Flag own[4] = {};
+  Flag* watched = threadIdx.x == lane ? &own[lane] : flag;
+  while (*watched == 0) {
+  }
+}
+
 __global__ void set(Flag* flag) { *flag = 1; }
 
 // Two of these count to 100 in turns.
@@ -66,6 +73,8 @@ int main(int, char** argv) {
     if (is("no_wait")) return 0;
   } else if (is("last_words")) {
     print_and_await<<<2, 1>>>(flag);
+  } else if (is("stack_or_flag")) {
+    await_stack_or_flag<<<1, 64>>>(flag, 0);
   } else if (is("later_stream")) {
     await<<<1, 64>>>(flag);
     set<<<1, 1, 0, stream()>>>(flag);

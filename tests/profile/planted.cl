@@ -27,6 +27,14 @@ kernel void uncoalesced_access(global float* data) {
   data[i] = near + far;
 }
 
+// A wave reads each tile by columns, which needs no more lines than reading it by rows.
+kernel void scattered_lanes(global float* data) {
+  const int lane = get_local_id(0) % 64;
+  float sum = 0;
+  for (int tile = 0; tile < 16; ++tile) sum += data[tile * 64 + lane % 8 * 8 + lane / 8];  // scattered_lanes
+  data[get_global_id(0)] = sum;
+}
+
 kernel void bank_conflict(global float* data) {
   local volatile float tile[64 * 32];
   const int i = get_local_id(0);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <regex>
 
 #include "sim/report/annotate.h"
 #include "sim/report/json.h"
@@ -101,8 +102,8 @@ class Planted : public testing::TestWithParam<std::string> {
 };
 
 TEST_P(Planted, TheFirstFindingNamesTheLineAndTheFiguresAddUp) {
-  for (const std::string kernel :
-       {"divergent_branch", "divergent_loop", "uncoalesced_access", "bank_conflict", "register_pressure"}) {
+  for (const std::string kernel : {"divergent_branch", "divergent_loop", "uncoalesced_access", "scattered_lanes",
+                                   "bank_conflict", "register_pressure"}) {
     SCOPED_TRACE(kernel);
     const stats::Result result = run_planted(kernel);
     const std::string report = report::run_report("planted", result, config::load_config("small"));
@@ -235,6 +236,18 @@ TEST(Profile, TravelsThroughJsonWithItsSource) {
   EXPECT_THAT(runtime::error_from(
                   [&] { report::parse_result(report::to_json(broken, config::load_config("small")), "r.json"); }),
               HasSubstr("r.json: the profile of register_pressure names an instruction or a file that is not there"));
+}
+
+TEST(Profile, OpensWithoutItsScatterCycles) {
+  stats::Result result = run({.file = kPlanted, .kernel = "scattered_lanes", .items = 256});
+  const std::string json = report::to_json(result, config::load_config("small"));
+  EXPECT_TRUE(report::parse_result(json, "r.json") == result);
+
+  const std::string earlier = std::regex_replace(json, std::regex(R"(,\s*"scatter_cycles": \d+)"), "");
+  EXPECT_FALSE(report::parse_result(earlier, "r.json") == result);
+  for (stats::LineProfile& line : result.kernels.at(0).profile.lines) line.cost.scatter_cycles = 0;
+  for (stats::InstructionProfile& each : result.kernels.at(0).profile.instructions) each.cost.scatter_cycles = 0;
+  EXPECT_TRUE(report::parse_result(earlier, "r.json") == result);
 }
 
 TEST(Annotate, ShowsFiguresBesideSourceAndKeepsControlCharactersOut) {

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include "sim/core/coalescer.h"
 #include "sim/memory/warm_set.h"
 #include "tests/timing/rig.h"
 
@@ -111,11 +112,39 @@ TEST(VectorL1, HalvesItsBandwidthForLanesThatAreNotConsecutive) {
   EXPECT_EQ(cycles_a_hit(kFourDwords, rows_of(1), {"vector_l1.scattered_bandwidth_share=1"}), 1024 / 128);
 }
 
-TEST(L2, RunsAtomicsOnAdjacentWordsSideBySide) {
+TEST(VectorL1, LooksUpAFormattedElementOnce) {
+  const std::string address = strided(512) + "\n s_mov_b32 s6, 65536\n s_mov_b32 s7, 0x27fac";
+  EXPECT_EQ(
+      cycles_a_hit("tbuffer_load_format_xyzw v[4:7], v1, s[4:7], 0 format:[BUF_DATA_FORMAT_8_8_8_8] offen", address),
+      16 * 4 * 3);
+}
+
+TEST(VectorL1, LooksUpEachPieceAndTellsDistantLanesApart) {
+  const core::Coalescer coalescer(machine());
+  exec::Access access = {
+      .line_count = 2, .bytes = 8, .piece_bytes = 4, .lanes = 3, .lane_addresses = {0, u64{1} << 32}};
+  EXPECT_EQ(coalescer.time(access).cycles, 2 * 3);
+  access.bytes *= 4;  // As four dwords of a stack are.
+  EXPECT_EQ(coalescer.time(access).cycles, 4 * 2 * 3);
+}
+
+TEST(VectorL1, CountsWhatTheOrderOfLanesAdds) {
+  const auto added = [](std::string_view load, std::string_view address) {
+    return Rig().run(fmt::format("{}{}\n{}", kLoadBuffer, address, load)).instructions.at(3).scatter_cycles;
+  };
+  EXPECT_EQ(added(kDword, strided(4)), 0);
+  EXPECT_EQ(added(kDword, strided(32)), 16 * 3 - 16);
+  EXPECT_EQ(added(kDword, strided(128)), 0);
+  EXPECT_EQ(added(kFourDwords, strided(0)), 1024 / 64 - 1024 / 128);
+}
+
+TEST(L2, RunsAtomicsOnDistinctWordsSideBySide) {
   constexpr std::string_view kAdd = "global_atomic_add v1, v0, s[4:5]";
   const std::string half_a_wave = "\n v_cmpx_gt_u32 vcc, 32, v0";
   EXPECT_EQ(cycles_a_hit(kAdd, strided(0) + half_a_wave), 32);
   EXPECT_EQ(cycles_a_hit(kAdd, strided(4) + half_a_wave), 4);  // As fast as the wave can issue them.
+  EXPECT_EQ(cycles_a_hit(kAdd, strided(4) + half_a_wave + "\n v_cmpx_ne_u32 vcc, 9, v0"), 4);
+  EXPECT_EQ(cycles_a_hit(kAdd, strided(4) + half_a_wave + "\n v_min_u32 v1, 80, v1"), 12);  // Lanes 20 to 31 collide.
 }
 
 TEST(L2, AnswersAnAtomicAfterATripAcrossTheFabric) {

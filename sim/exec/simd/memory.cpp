@@ -280,9 +280,8 @@ HWY_NOINLINE void note_lines(Context& context, const Wave& wave, u64 base, const
   access.bytes = std::popcount(exec) * bytes;
   access.lanes = exec;
   access.piece_bytes = bytes;
-  for (size_t lane = 0; lane < wave.stride; lane += kChunk) {
-    hn::Store(hn::Load(d, offsets + lane) + hn::Set(d, static_cast<u32>(base)), d, &access.lane_addresses[lane]);
-  }
+  std::transform(offsets, offsets + wave.stride, access.lane_addresses.begin(),
+                 [&](u32 offset) { return base + offset; });
 }
 
 template <Kind kKind, class E>

@@ -119,6 +119,7 @@ class Listing {
     if (branch) facts.push(counted(branch.splits, "split"), `${brief(branch.lost_lane_cycles)} lane-cycles lost`);
     const cacheLines = share(cost.cache_lines, cost.global_accesses);
     if (cacheLines) facts.push(`${cacheLines.toFixed(1)} cache lines an access`);
+    if (cost.scatter_cycles) facts.push(`${brief(cost.scatter_cycles)} cycles for scattered lanes`);
     if (cost.conflict_cycles) facts.push(`${brief(cost.conflict_cycles)} cycles of bank conflicts`);
     if (cost.waited_for) facts.push(`waited for during ${brief(cost.waited_for)} wave-cycles`);
 
