@@ -18,7 +18,7 @@ enum class Fate : u8 {
 struct Read {
   Pc pc = 0;
   bool in_lds = false;
-  u64 address = 0;           // Of the first active lane.
+  u64 address = 0;           // The lowest lane's in LDS, and otherwise the lowest.
   bool is_coherent = false;  // Volatile, atomic or of LDS, so it can see what another wave has written.
   u32 times = 0;
 };

@@ -8,25 +8,15 @@
 namespace lanewise::gpu {
 namespace {
 
-void add(const stats::InstructionTiming& part, stats::InstructionTiming& sum) {
-  for (size_t cause = 0; cause < stats::kStallCauses; ++cause) sum.stalls.cycles[cause] += part.stalls.cycles[cause];
-  sum.waited_for += part.waited_for;
-  sum.lines += part.lines;
-  sum.excess_lines += part.excess_lines;
-  sum.lds_cycles += part.lds_cycles;
-  sum.conflict_cycles += part.conflict_cycles;
-  sum.scatter_cycles += part.scatter_cycles;
-  for (const stats::Wait& wait : part.waits) sum.add_wait(wait.instruction, wait.wave_cycles);
-}
-
 // Everything that compute units count.
 void add(const stats::Timing& part, stats::Timing& sum) {
   sum.wave_cycles += part.wave_cycles;
-  for (size_t pc = 0; pc < part.instructions.size(); ++pc) add(part.instructions[pc], sum.instructions[pc]);
+  for (size_t pc = 0; pc < part.instructions.size(); ++pc) {
+    sum.instructions[pc].add_own(part.instructions[pc]);
+    sum.instructions[pc].waited_for += part.instructions[pc].waited_for;
+  }
   for (size_t level = 0; level < stats::kLevels; ++level) sum.memory.levels[level] += part.memory.levels[level];
-  sum.datapath.skipped_passes += part.datapath.skipped_passes;
-  sum.datapath.conflict_cycles += part.datapath.conflict_cycles;
-  sum.datapath.cached_lane_reads += part.datapath.cached_lane_reads;
+  sum.datapath += part.datapath;
 }
 
 }  // namespace

@@ -115,25 +115,13 @@ f64 Measurement::unhindered_cycles_per_instruction() const {
 void Measurement::add_to(stats::Timing& sum) const {
   if (sum.instructions.size() < program_->size()) sum.instructions.resize(program_->size());
   for (const Row& row : rows_) {
-    stats::InstructionTiming& total = sum.instructions[row.pc];
-    for (size_t cause = 0; cause < stats::kStallCauses; ++cause)
-      total.stalls.cycles[cause] += row.timing.stalls.cycles[cause];
+    sum.instructions[row.pc].add_own(row.timing);
     sum.wave_cycles += row.timing.stalls.total();
-    total.lines += row.timing.lines;
-    total.excess_lines += row.timing.excess_lines;
-    total.lds_cycles += row.timing.lds_cycles;
-    total.conflict_cycles += row.timing.conflict_cycles;
-    total.scatter_cycles += row.timing.scatter_cycles;
-    for (const auto& [access, wave_cycles] : row.timing.waits) {
-      total.add_wait(access, wave_cycles);
-      sum.instructions[access].waited_for += wave_cycles;
-    }
+    for (const auto& [access, wave_cycles] : row.timing.waits) sum.instructions[access].waited_for += wave_cycles;
   }
   sum.cycles += cycles;
   for (size_t level = 0; level < stats::kLevels; ++level) sum.memory.levels[level] += memory_.levels[level];
-  sum.datapath.skipped_passes += datapath_.skipped_passes;
-  sum.datapath.conflict_cycles += datapath_.conflict_cycles;
-  sum.datapath.cached_lane_reads += datapath_.cached_lane_reads;
+  sum.datapath += datapath_;
 }
 
 void Measurement::fill_census(stats::Timing& sum) const {

@@ -6,7 +6,7 @@ Cost& Cost::operator+=(const Cost& other) {
   executions += other.executions;
   vector_executions += other.vector_executions;
   active_lanes += other.active_lanes;
-  for (size_t cause = 0; cause < kStallCauses; ++cause) stalls.cycles[cause] += other.stalls.cycles[cause];
+  stalls += other.stalls;
   waited_for += other.waited_for;
   global_accesses += other.global_accesses;
   cache_lines += other.cache_lines;

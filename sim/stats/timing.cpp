@@ -21,11 +21,26 @@ std::string_view level_name(Level level) {
 
 Cycles Stalls::total() const { return std::accumulate(cycles.begin(), cycles.end(), Cycles{0}); }
 
+Stalls& Stalls::operator+=(const Stalls& other) {
+  for (size_t cause = 0; cause < kStallCauses; ++cause) cycles[cause] += other.cycles[cause];
+  return *this;
+}
+
 // Newest first, as a wait that follows many accesses tends to be held by the later ones.
 void InstructionTiming::add_wait(u32 access, Cycles wave_cycles) {
   const auto known = std::ranges::find(waits.rbegin(), waits.rend(), access, &Wait::instruction);
   if (known == waits.rend()) return waits.push_back({access, wave_cycles});
   known->wave_cycles += wave_cycles;
+}
+
+void InstructionTiming::add_own(const InstructionTiming& other) {
+  stalls += other.stalls;
+  lines += other.lines;
+  excess_lines += other.excess_lines;
+  lds_cycles += other.lds_cycles;
+  conflict_cycles += other.conflict_cycles;
+  scatter_cycles += other.scatter_cycles;
+  for (const Wait& wait : other.waits) add_wait(wait.instruction, wait.wave_cycles);
 }
 
 void Census::add(std::vector<u32> sample) {
@@ -44,11 +59,16 @@ Traffic& Traffic::operator+=(const Traffic& other) {
   return *this;
 }
 
+DatapathCounts& DatapathCounts::operator+=(const DatapathCounts& other) {
+  skipped_passes += other.skipped_passes;
+  conflict_cycles += other.conflict_cycles;
+  cached_lane_reads += other.cached_lane_reads;
+  return *this;
+}
+
 Stalls Timing::stalls() const {
   Stalls sum;
-  for (const InstructionTiming& instruction : instructions) {
-    for (size_t cause = 0; cause < kStallCauses; ++cause) sum.cycles[cause] += instruction.stalls.cycles[cause];
-  }
+  for (const InstructionTiming& instruction : instructions) sum += instruction.stalls;
   return sum;
 }
 

@@ -42,6 +42,7 @@ struct Stalls {
   Cycles& operator[](Stall cause) { return cycles[static_cast<size_t>(cause)]; }
   Cycles operator[](Stall cause) const { return cycles[static_cast<size_t>(cause)]; }
   Cycles total() const;
+  Stalls& operator+=(const Stalls& other);
   bool operator==(const Stalls&) const = default;
 };
 
@@ -64,6 +65,7 @@ struct InstructionTiming {
   Cycles scatter_cycles = 0;  // What the order of its lanes added to its time in the vector L1.
 
   void add_wait(u32 access, Cycles wave_cycles);
+  void add_own(const InstructionTiming& other);  // All but `waited_for`, which other instructions' waits make up.
 
   bool operator==(const InstructionTiming&) const = default;
 };
@@ -102,6 +104,7 @@ struct DatapathCounts {
   Cycles conflict_cycles = 0;  // What bank conflicts added to its busy time.
   u64 cached_lane_reads = 0;   // Registers that it read from the operand cache, times their active lanes.
 
+  DatapathCounts& operator+=(const DatapathCounts& other);
   bool operator==(const DatapathCounts&) const = default;
 };
 
